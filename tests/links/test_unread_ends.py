@@ -19,7 +19,7 @@ CALL = {"web/out.js": "fetch('/items');"}
         ("deny flow Web -> Api", {"web/out.js": "fetch('https://stripe.com/a');"} | HAPI, []),
         ("deny flow Web -> Api", {"web/out.js": ""} | HAPI, []),
         ("deny flow Api -> Web", CALL | HAPI, []),
-        ('deny package Api -> "lodash"', CALL | {"api/app.js": "require('wretch');"}, []),
+        ('deny package Api -> "lodash"', CALL | {"api/app.js": "require('alova');"}, []),
     ],
 )
 def test_which_gaps_fail_a_strict_check(tmp_path, rule, files, hiding):
@@ -35,6 +35,6 @@ def test_across_repositories(system):
     system.add("web", CALL | {"architecture.ag": far.replace("Api {", "Api { repo: Far")})
     assert "acme/far:api/app.js" in system.check("web", strict=True)["error"]["message"]
     system.add("users", PROVIDER)
-    system.add("web", {"web/out.js": "require('wretch');"})
+    system.add("web", {"web/out.js": "require('alova');"})
     system.edit("users", {"users/api.py": USERS})
     assert codes(system.check("users")) == ["unseen_consumers"]

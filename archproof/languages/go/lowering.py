@@ -9,12 +9,13 @@ from archproof.languages import ir
 from archproof.languages.ir import Plain
 from archproof.languages.lowering import NULL, Lowering, name_of, unescaped
 from archproof.languages.nodes import child, children_of, field, without
-from archproof.languages.syntax import text_of
+from archproof.languages.syntax import line_of, text_of
 
 _SEQUENCES = ("slice_type", "array_type", "implicit_length_array_type")
+_BASIC = re.compile(r"string|bool|byte|rune|error|any|uintptr|(u?int|float|complex)\d*")
 _SLICE = re.compile(r"(?:make\(|&)?(\[\]\*?[\w.]+)")
 # After `var c Config`, a library fills in the struct, so it is unknown rather than empty.
-_SETTINGS_TYPE = re.compile(r"(?i)[\w.]*(?:config|configuration|settings|specification)")
+_FILLED_IN = re.compile(r"(?i)[\w.]*(?:config(?:uration)?|settings|specification)|strings\.Builder")
 
 
 def package_name(import_path: str) -> str:
@@ -72,6 +73,9 @@ class _Go(Lowering):
         return ("as", self.at(node, "operand"), self.at(node, "type"))
 
     def on_type_conversion_expression(self, node: Node) -> Plain:
+        kind = field(node, "type")
+        if kind is not None and kind.type == "generic_type":  # `fetch[Pet](url)` is parsed so too.
+            return ("call", self.at(kind, "type"), (self.at(node, "operand"),), (), line_of(node))
         return self.at(node, "operand")
 
     def on_variadic_argument(self, node: Node) -> Plain:
@@ -108,7 +112,7 @@ class _Go(Lowering):
         names = names or [text_of(part) for part in children_of(field(node, "left"))]
         written = children_of(field(node, "value") or field(node, "right"))
         values = self.lower_all(written)
-        is_filled_in = _SETTINGS_TYPE.fullmatch(name_of(node, "type"))
+        is_filled_in = _FILLED_IN.fullmatch(name_of(node, "type"))
         padded = (*values, *[None if values or is_filled_in else NULL] * len(names))
         declared = self.at(node, "type")
         typed = field(node, "type") or (written[0] if len(written) == 1 else None)
@@ -182,6 +186,12 @@ class _Go(Lowering):
             embedded = [*filter(None, map(child, children_of(kind, "type_elem")))]
             return self.type_declaration(node, embedded, methods, traits=("interface",))
         bases, fields = [], []
+        if (
+            kind is not None
+            and kind.type == "type_identifier"
+            and not _BASIC.fullmatch(text_of(kind))
+        ):
+            bases = [kind]  # `type Pets service` has the fields of `service`.
         for part in children_of(child(kind, "field_declaration_list")):
             declared = field(part, "type")
             names = [*map(text_of, part.children_by_field_name("name"))]

@@ -214,6 +214,8 @@ class _Kotlin(Lowering):
 
     def _annotations(self, node: Node) -> tuple[Plain, ...]:
         nodes = children_of(child(node, "modifiers"), "annotation")
+        if (before := node.prev_named_sibling) and before.type == "parameter_modifiers":
+            nodes = children_of(before, "annotation")
         # Respelling made statements of those at the top of a file, where no others can stand.
         above = node.prev_named_sibling if node.parent and not node.parent.parent else None
         while above is not None and (above.is_extra or above.type in _RESPELT_ANNOTATIONS):

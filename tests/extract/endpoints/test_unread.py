@@ -17,8 +17,6 @@ IMPORTS = {
 # One for each entry that is no list of modules, and then other ways to write an import.
 USES = [
     ("Werkzeug", "a.py", "from werkzeug.routing import *; urls = Map([Rule('/')])"),
-    ("http.client", "a.py", "http.client.HTTPSConnection('a')"),
-    ("urllib3", "a.py", "urllib3.PoolManager()"),
     ("urllib's opener", "a.py", "urllib.request.build_opener().open(url)"),
     ("Astro", "src/pages/a.ts", "export async function GET() {}"),
     ("Bun.serve or Deno.serve", "a.ts", "Deno.serve(handler)"),
@@ -45,7 +43,6 @@ USES = [
     ("BullMQ's flows", "a.ts", "new FlowProducer().add(tree)"),
     ("servlets", "A.java", "class A extends HttpServlet {}"),
     ("Apache's request builders", "a.kt", "val a = ClassicRequestBuilder.get(url)"),
-    ("HttpURLConnection", "a.kt", "val a = url.openConnection() as HttpURLConnection"),
     ("Azure Functions", "A.cs", "class A { void B([HttpTrigger] C c) {} }"),
     ("conventional routes or Razor Pages", "A.cs", "app.MapRazorPages();"),
     ("HttpListener", "A.cs", "var a = new HttpListener();"),
@@ -65,9 +62,9 @@ USES = [
     ("hapi", "a.js", 'const Hapi = require("@hapi/hapi");'),
     ("tRPC", "a.ts", "const a = await import('@trpc/server/adapters/next');"),
     ("Ktor", "a.kt", "import io.ktor.server.routing.get"),
-    ("RestSharp", "A.cs", "global using RestSharp.Authenticators;"),
+    ("Rebus", "A.cs", "global using Rebus.Config;"),
     ("Iris", "a.go", '\tweb "github.com/kataras/iris/v12" // the router'),
-    ("ureq", "a.rs", "fn a() { ureq::get(url); }"),
+    ("surf", "a.rs", "fn a() { surf::get(url); }"),
     ("Rocket", "a.rs", "#[macro_use] extern crate rocket;"),
 ]
 NO_USES = {
@@ -146,7 +143,7 @@ def test_a_contract_says_that_routes_may_be_hidden(tmp_path, text, kind):
 
 
 def test_an_unread_client_hides_nothing_that_is_served(tmp_path):
-    files = {**FILES, "api/out.js": "require('wretch');"}
+    files = {**FILES, "api/out.js": "require('alova');"}
     commit(tmp_path, {**files, "architecture.ag": SPEC % "implements: Shop"})
     assert run_cli(tmp_path, "check", "--strict").returncode == 0
 
@@ -164,7 +161,7 @@ def test_a_check_of_imports_is_not_affected_even_on_a_snapshot(tmp_path):
 
 def test_a_rule_on_flows_says_so_only_if_it_follows_calls(tmp_path):
     spec = SPEC.partition("String }")[2] % "" + "invariant Apart { deny flow Web -> Api }"
-    commit(tmp_path, {**FILES, "web/out.js": "require('wretch');", "architecture.ag": spec})
+    commit(tmp_path, {**FILES, "web/out.js": "require('alova');", "architecture.ag": spec})
     (gap,) = ask(tmp_path, "check_repo")["coverage"]["gaps"]
     assert (gap["file"], run_cli(tmp_path, "check", "--strict").returncode) == ("web/out.js", 2)
     commit(tmp_path, {"architecture.ag": spec.replace("-> Api", "-> Api ignore calls")})

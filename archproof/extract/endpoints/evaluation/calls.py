@@ -1,9 +1,17 @@
 """Decides what a call runs. A function of the repository is followed only if something needs it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from archproof.extract.endpoints.evaluation import functions, instances, library, modules, objects
+from archproof.extract.endpoints.evaluation import (
+    duck_typing,
+    functions,
+    instances,
+    library,
+    modules,
+    objects,
+)
 from archproof.extract.endpoints.evaluation.alternatives import (
     alternatives,
     either,
@@ -11,7 +19,12 @@ from archproof.extract.endpoints.evaluation.alternatives import (
     peek,
     split_off_waiting,
 )
-from archproof.extract.endpoints.evaluation.classes import ancestry, lineage
+from archproof.extract.endpoints.evaluation.classes import (
+    ancestry,
+    extends_a_framework,
+    known_ancestry,
+    lineage,
+)
 from archproof.extract.endpoints.evaluation.interpreter import NO_RECEIVER, Call, Frame
 from archproof.extract.endpoints.evaluation.operators import CHOSEN_METHOD
 from archproof.extract.endpoints.evaluation.values import (
@@ -24,6 +37,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Either,
     External,
     Handle,
+    Items,
     Lazy,
     Record,
     Text,
@@ -37,6 +51,9 @@ from archproof.languages import ir
 from archproof.model.budget import spend
 
 _MAX_NAME = 400  # No rule has so long a name, and only its end names a hole.
+# These call the function at this position with the arguments that follow it.
+_RUNNERS = {"to_thread": 0, "submit": 0, "run_sync": 0, "run_in_executor": 1}
+_HOLDS_TEXT = re.compile(r"(?i)string|charsequence|object|any|\w*ur[il]|\w?")
 _SENDERS = ("get", "post", "put", "patch", "delete", "head", "options", "request")
 
 
@@ -73,8 +90,13 @@ def _call_passed_sender(call: Call) -> Value | None:
     for position, sender in enumerate(map(peek, call.arguments[:2])):
         is_method = type(sender) is Bound and sender.handle.is_client
         is_function = type(sender) is External and sender.name.startswith(("requests.", "httpx."))
-        if (is_method or is_function) and name_of(sender).rpartition(".")[2] in _SENDERS:
+        is_sender = (is_method or is_function) and name_of(sender).rpartition(".")[2] in _SENDERS
+        is_chosen = isinstance(sender, Handle) and sender.kind == CHOSEN_METHOD
+        if is_sender or (is_chosen and call.name in (*_RUNNERS, "partial")):
             return dispatch(replace(call, arguments=call.arguments[position + 1 :]), sender)
+    if call.name in _RUNNERS and len(call.arguments) > (at := _RUNNERS[call.name]):
+        function, arguments = call.arguments[at], call.arguments[at + 1 :]
+        dispatch(replace(call, name=name_of(function), arguments=arguments), function)
     return None
 
 
@@ -87,6 +109,8 @@ def _call_on_lambda_receiver(call: Call) -> Value | None:
         ) is not None:
             return result
         call.keywords[ir.RECEIVER] = receiver
+    elif type(receiver) is Items and receiver.is_text and call.name == "append":
+        return library.method(call.on(receiver))
     elif type(receiver) is External:
         call.on(receiver).by_rule("method_name", call.name)
     return None
@@ -116,6 +140,8 @@ def _call_super(call: Call, is_method: bool) -> Value:
     lazy = _postponed(call, call_method if is_method else call_constructor)
     if not is_method:
         this.postponed.append(lazy)
+    elif extends_a_framework(interpreter, holder):
+        return force(lazy)
     return lazy
 
 
@@ -162,9 +188,24 @@ def _dispatch_method(call: Call, now: bool = False) -> Value:
         return result
     callee = objects.member(call.frame, receiver, call.name)
     may_be_anything = type(receiver) in (Unknown, External) or receiver is NULL
+    if may_be_anything or (
+        call.interpreter.family.is_scripted and _is_missing(receiver, call.name)
+    ):
+        duck_typing.remember(call)
     if may_be_anything and (result := _on_anything(call, callee)) is not None:
         return result
-    return dispatch(call, callee, now)
+    holder = receiver.of if type(receiver) is Record else None
+    is_inherited = holder and type(callee) is Lazy and extends_a_framework(call.interpreter, holder)
+    return dispatch(call, callee, now or bool(is_inherited))
+
+
+def _is_missing(receiver: Value, name: str) -> bool:
+    """Whether an instance lacks a method, as a mixin lacks those of the class that joins it."""
+    if type(receiver) is not Record or not receiver.of or name in receiver.fields:
+        return False
+    holders = known_ancestry(receiver.of)
+    is_whole = all(type(peek(base)) is Class for holder in holders for base in holder.bases)
+    return is_whole and not any(name in holder.members for holder in holders)
 
 
 def _dispatch_once_known(call: Call, *receivers: Value) -> Value:
@@ -220,7 +261,8 @@ def dispatch(call: Call, callee: Value, now: bool = False) -> Value:
     callee = look(callee)
     if type(callee) is Either:
         choices = alternatives(callee, look)
-        choices = [choice for choice in choices if _fits(call, choice)] or choices
+        for fits in (_takes_as_many, _takes_such_values, _is_another):
+            choices = [choice for choice in choices if fits(call, choice)] or choices
         return either((dispatch(call, choice, now) for choice in choices), callee.test)
     if type(callee) is Lazy or type(callee) is Closure or type(callee) is Class:
         if not now and not functions.passes_a_handle(call) and not needs_callers(callee):
@@ -250,13 +292,32 @@ def dispatch(call: Call, callee: Value, now: bool = False) -> Value:
     return Unknown(call.name) if call.receiver is NO_RECEIVER else callee
 
 
-def _fits(call: Call, overload: Value) -> bool:
-    """Overloads are told apart only by their number of parameters."""
+def _parameters(call: Call, overload: Value) -> list[ir.Parameter] | None:
+    """None for anything but a method of a language that has overloads."""
     if type(overload) is not Closure or not call.interpreter.family.is_nominal:
+        return None
+    return [parameter for parameter in overload.node.parameters if parameter.kind != "self"]
+
+
+def _takes_such_values(call: Call, overload: Value) -> bool:
+    """Of all types, only texts and objects are told apart."""
+    for parameter, given in zip(_parameters(call, overload) or (), call.arguments, strict=False):
+        declared, given = ir.last_name(parameter.type), peek(given)
+        if type(given) in (str, Text) and not _HOLDS_TEXT.fullmatch(declared):
+            return False
+        if isinstance(given, (Record, Closure, Handle)) and declared == "String":
+            return False
+    return True
+
+
+def _is_another(call: Call, overload: Value) -> bool:
+    """A method that calls its own name nearly always means one of its overloads."""
+    return type(overload) is not Closure or overload.code is not call.frame.code
+
+
+def _takes_as_many(call: Call, overload: Value) -> bool:
+    if (parameters := _parameters(call, overload)) is None:
         return True
-    parameters = [
-        parameter for parameter in overload.code.node.parameters if parameter.kind != "self"
-    ]
     count = len(call.arguments) + len(call.keywords.keys() - {ir.TYPE_ARGUMENTS, ir.RECEIVER})
     needed = sum(parameter.default is None and parameter.kind != "rest" for parameter in parameters)
     return needed <= count and (count <= len(parameters) or needed < len(parameters))

@@ -8,6 +8,7 @@ from collections.abc import Set
 
 from archproof.extract.endpoints.evaluation import (
     calls,
+    duck_typing,
     expressions,
     functions,
     instances,
@@ -17,7 +18,7 @@ from archproof.extract.endpoints.evaluation import (
 from archproof.extract.endpoints.evaluation.alternatives import force, is_handle, peek
 from archproof.extract.endpoints.evaluation.annotations import decorate
 from archproof.extract.endpoints.evaluation.classes import known_ancestry
-from archproof.extract.endpoints.evaluation.interpreter import MAX_COPIES, Interpreter, Sources
+from archproof.extract.endpoints.evaluation.interpreter import Interpreter, Sources
 from archproof.extract.endpoints.evaluation.offers import (
     Offer,
     is_worth_following,
@@ -106,7 +107,7 @@ class Exploration(Interpreter):
     def _report_copies(self) -> None:
         """Only now is it known whether the copies that were left out could have had facts."""
         for code in self.codes.values():
-            if code.closure_count > MAX_COPIES and code.sends_requests:
+            if code.lacks_closures and code.sends_requests:
                 cut("copies", Site(code.module.path, code.node.line))
         for holder in self.classes.values():
             if holder.dropped and any(base.needs_callers for base in known_ancestry(holder)):
@@ -125,7 +126,7 @@ class Exploration(Interpreter):
     def _settle(self) -> bool:
         """Advances each file until it rests, and then all again, since they wait on each other."""
         for _ in range(_MAX_SWEEPS):
-            done = self._specialise()
+            done = self._specialise() + self._follow_by_name()
             for module in self._explored.values():
                 turns = 0
                 while turns < _MAX_TURNS and self._advance(module):
@@ -212,7 +213,7 @@ class Exploration(Interpreter):
 
     def _run(self, function: Closure, callers: tuple[Caller, ...]) -> None:
         code, holder = function.code, function.of
-        if code.node.body is None or function.has_run:
+        if function.has_run or not functions.has_body(self, function):
             return
         if holder and function in holder.members.get(code.name, ()):
             is_static = "static" in code.node.traits
@@ -231,6 +232,14 @@ class Exploration(Interpreter):
             if bases := [base for base in known_ancestry(holder) if base in dependent]:
                 self.bounded(holder.site, self._run_methods, holder, bases)
         return len(self._seen) - before
+
+    def _follow_by_name(self) -> int:
+        waiting, done = duck_typing.waiting_calls(self), 0
+        for name, wrappers in duck_typing.wrappers_by_name(self).items():
+            for call in waiting.pop(name, ()):
+                self.bounded(call.site, duck_typing.follow, call, wrappers)
+                done += 1
+        return done
 
     def _run_methods(self, holder: Class, bases: list[Class]) -> None:
         inheritors = [instances.generic(self, holder)] if bases != [holder] else []
@@ -256,4 +265,9 @@ class Exploration(Interpreter):
         for offer in offers:
             for path in [offer.path, *users_of(self, offer, files, self._may_join)]:
                 self._want(path, offer.words - {""})
-        return bool(offers) or self._is_new(len(self.needing_callers))
+        by_name = duck_typing.wrappers_by_name(self) if self._may_grow else {}
+        wrappers = [each for found in by_name.values() for each in found if self._is_new(each)]
+        for wrapper in wrappers:
+            for path in duck_typing.possible_callers(self, wrapper, self._may_join):
+                self._want(path, {wrapper.name})
+        return bool(offers or wrappers) or self._is_new(len(self.needing_callers))

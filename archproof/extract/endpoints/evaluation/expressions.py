@@ -179,7 +179,9 @@ def _assign_variable(frame: Frame, name: str, value: Value) -> None:
             objects.assign(frame, scope.holder, name, value)
             return
         is_local, scope = is_local and not scope.is_function, scope.parent
-    if interpreter.family.folder_is_package:  # The variable is in another file of the package.
+    if receiver := modules.lambda_receiver(frame):
+        interpreter.store(receiver.fields, name, value)
+    elif interpreter.family.folder_is_package:  # The variable is in another file of the package.
         for path in interpreter.resolver.extending(frame.module.path, name):
             names = modules.load(interpreter, path).scope.names
             names[name] = merged(force(names.get(name, NULL)), value)
@@ -258,7 +260,9 @@ def _for(node: ir.For, frame: Frame) -> Value:
         listed = force(listed)
     items = items_of(listed) if type(listed) is Items else []
     results = []
-    for item in capped(items, _MAX_ITEMS) or [UNKNOWN]:
+    # Whoever gives the list knows its items.
+    unknown = listed.named("") if type(listed) is Unknown and listed.owner else UNKNOWN
+    for item in capped(items, _MAX_ITEMS) or [unknown]:
         outer = frame.scope
         frame.scope = Scope(outer) if frame.interpreter.family.has_blocks else outer
         try:

@@ -1,6 +1,6 @@
 """Runs the repository's own functions."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
 from archproof.extract.endpoints.evaluation import instances, objects
 from archproof.extract.endpoints.evaluation.alternatives import (
@@ -11,11 +11,12 @@ from archproof.extract.endpoints.evaluation.alternatives import (
     is_router,
     peek,
 )
-from archproof.extract.endpoints.evaluation.annotations import decorate
+from archproof.extract.endpoints.evaluation.annotations import annotations_in, decorate
 from archproof.extract.endpoints.evaluation.classes import ancestry, code_of
 from archproof.extract.endpoints.evaluation.interpreter import (
     MAX_CALL_DEPTH,
     MAX_COPIES,
+    MAX_WRAPPER_COPIES,
     Call,
     Frame,
     Interpreter,
@@ -46,8 +47,13 @@ def declare_function(node: ir.Function, frame: Frame) -> Closure:
     """Every function is also run alone, since we cannot know who calls it."""
     function = Closure(code_of(node, frame), frame.scope, of=frame.of)
     function.code.closure_count += 1
-    if function.code.closure_count <= MAX_COPIES:
+    if frame.code and (frame.code.is_in_wrapper or frame.code in frame.interpreter.url_wrappers):
+        function.code.is_in_wrapper = True
+    limit = MAX_WRAPPER_COPIES if function.code.is_in_wrapper else MAX_COPIES
+    if function.code.closure_count <= limit:
         frame.module.jobs.append((function, frame.callers))
+    else:
+        function.code.lacks_closures = True
     decorate(function, frame)
     return function
 
@@ -73,17 +79,30 @@ def passes_a_handle(call: Call) -> bool:
     return any(map(is_router, fields.values()))
 
 
+def _marks_of_generated_body(frame: Frame, code: Code) -> Iterator[Call]:
+    """The annotations that have a rule for the method's body. Each has its parameter's value."""
+    for parameter in code.node.parameters:
+        for mark in annotations_in(frame, parameter, frame.interpreter.rules["implemented"]):
+            yield mark.on(frame.scope.names.get(str(parameter.pattern), UNKNOWN))
+
+
+def has_body(interpreter: Interpreter, function: Closure) -> bool:
+    if function.node.body is not None:
+        return True
+    return any(_marks_of_generated_body(interpreter.frame_of(function), function.code))
+
+
 def invoke(call: Call, function: Closure, on: Value | None = None) -> Value:
     code, callers, site = function.code, call.frame.callers, call.site
-    if code.node.body is None:
+    if not has_body(call.interpreter, function):
         return _call_implementations(call, function)
-    if any(caller.site == site for caller in callers):
+    if any(caller.site == site and caller.callee is code for caller in callers):
         return UNKNOWN  # It is recursive.
     if len(callers) >= MAX_CALL_DEPTH:
         _skip(call, code)
         return UNKNOWN
     code.is_called, function.has_run = True, on is not None
-    callers = (*callers, Caller(site, call.inputs))
+    callers = (*callers, Caller(site, call.inputs, code))
     frame = _enter(call.interpreter, function, callers, on or call.keywords.get(ir.RECEIVER))
     _bind_arguments(frame, code, call)
     return call.interpreter.nested(lambda: _finish(frame, code))
@@ -247,5 +266,7 @@ def _bind(frame: Frame, parameter: ir.Parameter, value: Value) -> None:
 
 
 def _finish(frame: Frame, code: Code) -> Value:
+    for mark in _marks_of_generated_body(frame, code) if code.node.body is None else ():
+        mark.by_rule("implemented", mark.name)
     frame.interpreter.evaluate(code.node.body, frame)
     return instances.typed(frame, either(frame.returns), code.node.returns)

@@ -13,6 +13,7 @@ from archproof.extract.endpoints.evaluation.annotations import annotations_in
 from archproof.extract.endpoints.evaluation.classes import (
     ancestry,
     extends_a_framework,
+    known_ancestry,
     lineage,
     methods_of,
     run_base_constructors,
@@ -177,7 +178,8 @@ def typed(frame: Frame, value: Value, declared: ir.Expr) -> Value:
     value = peek(value)
     if type(declared) not in (ir.Name, ir.Get) or type(value) not in (Unknown, External, Lazy):
         return value
-    kind = peek(frame.interpreter.evaluate(declared, frame.beside(frame.scope, frame.of)))
+    scope = frame.module.scope if _is_hidden_by_member(frame, declared) else frame.scope
+    kind = peek(frame.interpreter.evaluate(declared, frame.beside(scope, frame.of)))
     if type(kind) is Lazy and kind.path == frame.module.path:  # It is an alias.
         kind = force(kind)
     if type(kind) in (Class, Lazy):
@@ -188,6 +190,13 @@ def typed(frame: Frame, value: Value, declared: ir.Expr) -> Value:
     if type(value) is Lazy and not frame.interpreter.has_rule("type", kind.name):
         return value
     return instance_of(frame, kind, force(value))
+
+
+def _is_hidden_by_member(frame: Frame, declared: ir.Expr) -> bool:
+    """A property is often named after its type, as in C#'s `HttpClient HttpClient { get; }`."""
+    if not frame.of or not frame.interpreter.family.is_nominal or type(declared) is not ir.Name:
+        return False
+    return any(declared.identifier in base.members for base in known_ancestry(frame.of))
 
 
 def instance_of(frame: Frame, kind: Value, value: Value) -> Value:

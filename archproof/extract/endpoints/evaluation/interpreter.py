@@ -39,12 +39,15 @@ from archproof.model.errors import ArchproofError
 MAX_CALL_DEPTH = 10
 MAX_NESTING = 36  # calls, imports and postponed values that wait for each other
 MAX_COPIES = 64  # instances of one class, or closures of one function
+MAX_WRAPPER_COPIES = 2_048  # closures inside a wrapper, which has one for each of its callers
 NO_RECEIVER = Null()
 
 P = ParamSpec("P")
 T = TypeVar("T")
 Rule = Callable[["Call"], Value | None]
-RuleKind = Literal["call", "type", "value", "method_name", "injected", "configured", "parameter"]
+RuleKind = Literal[
+    "call", "type", "value", "method_name", "injected", "configured", "parameter", "implemented"
+]
 RuleTables = Mapping[RuleKind, Mapping[str, Sequence[Rule]]]
 
 
@@ -70,6 +73,8 @@ class Interpreter(ABC):
         self.classes: dict[int, Class] = {}
         self.declaring: dict[str, list[Class]] = {}  # the classes with a member of each name
         self.needing_callers: list[Owner] = []
+        self.url_wrappers: dict[Code, None] = {}  # the functions whose callers give a URL, in order
+        self.guessed_calls: set[Site] = set()  # those that were followed by a method's name alone
         self.wanted: set[str] = set()  # the files that must be explored
         self.shared: dict[object, Any] = {}  # what rules keep for each other
         # What the current branch has overwritten, so that it can be undone for the next branch.

@@ -15,6 +15,7 @@ from archproof.extract.endpoints.evaluation.texts import (
     Pieces,
     concatenated,
     expand,
+    has_query,
     literal,
     map_known_parts,
     map_pieces,
@@ -40,7 +41,7 @@ from archproof.languages import ir
 _SAME_WORDS = """tostring string toowned into asstr asref clone cloned copy valueof unwrap expect
 trimindent trimmargin encode decode orelsethrow configureawait touri tourl
 touristring parse tolist toarray iter intoiter stream freeze context withcontext
-maperr lock"""
+maperr lock okor okorelse asuri"""
 _SAME = frozenset(_SAME_WORDS.split())
 _OR_ELSE = frozenset({"unwrapor", "unwraporelse", "orelse", "orelseget", "ifempty", "ifblank"})
 _ADDS = frozenset({"append", "push", "add", "pushstr", "unshift"})
@@ -141,7 +142,11 @@ def _of_text(call: Call, name: str) -> Value | None:
     if name in ("replace", "replaceall", "replacefirst") and len(call.arguments) > 1:
         return replaced(text, call.given(0), call.arguments[1])
     if type(text) is Unknown:
-        return None
+        if name in ("format", "formatted", "formatmap"):
+            return text
+        # Such a callback fills in the placeholders of a path.
+        start = peek(call.arguments[1]) if name == "reduce" and len(call.arguments) == 2 else NULL
+        return start if type(start) in (str, Text, Unknown) and start != "" else None
     if name in ("format", "formatted"):
         if not call.interpreter.family.formats_with_braces:
             return percent_formatted(text, call.arguments)
@@ -162,6 +167,8 @@ def _of_text(call: Call, name: str) -> Value | None:
         }
         if len(ends) == 1 and isinstance(end := ends.pop(), str):
             return end.endswith(probe) if name == "endswith" else end.startswith(probe)
+    if name in ("slice", "substring", "remove") and call.given(0) != 1 and has_query(text):
+        return text  # It takes off a last separator.
     if name in ("slice", "substring") and len(call.arguments) == 1 and call.given(0) == 1:
         return trimmed(text, "start", "/")
     return None
@@ -199,11 +206,11 @@ def join_items(items: Value, separator: Value) -> Value:
 
 def _of_builder(call: Call, builder: Items, name: str) -> Value:
     parts = builder.values
-    if name == "append":
+    if name in ("append", "writestring"):
         builder.add(call.arguments)
     elif name == "replace" and len(call.arguments) > 1:
         parts[:] = [replaced(Text(tuple(parts)), call.given(0), call.arguments[1])]
-    return Text(tuple(parts)) if name.startswith("to") else builder
+    return Text(tuple(parts)) if name.startswith(("to", "string")) else builder
 
 
 def _of_list(call: Call, items: Items, name: str) -> Value | None:
@@ -220,7 +227,16 @@ def _of_list(call: Call, items: Items, name: str) -> Value | None:
             return Items([call.run(call.arguments[0], item) for item in items_of(items)])
 
         return apply() if name == "foreach" else call.frame.lazily(apply, name, *items.values[:1])
-    return items if name in ("filter", "flat") else None
+    if (
+        name == "reduce"
+        and len(call.arguments) == 2
+        and type(peek(call.arguments[1])) in (str, Text)
+    ):
+        total = call.arguments[1]
+        for item in items_of(items):
+            total = call.run(call.arguments[0], total, item)
+        return total
+    return items if name in ("filter", "flat", "filternotnull", "where") else None
 
 
 def entries(holder: Value) -> Value:

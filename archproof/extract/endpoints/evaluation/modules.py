@@ -3,12 +3,13 @@
 import posixpath
 from typing import Any
 
-from archproof.extract.endpoints.evaluation.alternatives import force
+from archproof.extract.endpoints.evaluation.alternatives import force, peek
 from archproof.extract.endpoints.evaluation.interpreter import Frame, Interpreter
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     External,
+    Handle,
     Items,
     Lazy,
     Module,
@@ -197,10 +198,21 @@ def lookup(frame: Frame, name: str) -> Value:
             if value is not None:
                 return value
         scope = scope.parent
+    if (receiver := lambda_receiver(frame)) and name in receiver.fields:
+        return receiver.fields[name]
     module = frame.module
     if name not in module.globals:
         module.globals[name] = _global(frame.beside(module.scope), name)
     return module.globals[name]
+
+
+def lambda_receiver(frame: Frame) -> Handle | None:
+    """The framework's object whose members a Kotlin lambda names without `this`."""
+    scope = frame.scope if frame.interpreter.family.has_lambda_receivers else None
+    while scope is not None and ir.RECEIVER not in scope.names:
+        scope = scope.parent
+    receiver = peek(scope.names[ir.RECEIVER]) if scope else None
+    return receiver if isinstance(receiver, Handle) else None
 
 
 def _global(frame: Frame, name: str) -> Value:

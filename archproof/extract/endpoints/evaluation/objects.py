@@ -67,6 +67,13 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
     if type(holder) in (Unknown, External) and f"*.{name}" in interpreter.rules["value"]:
         return frame.by_rule("value", f"*.{name}", holder) or Unknown(name)
     if type(holder) is Unknown:
+        if (
+            name == "value"
+            and holder.owner
+            and not holder.depth
+            and interpreter.language == "python"
+        ):
+            return holder  # It is a member of an enum.
         return holder.member(name) if holder.name else holder.named(name)
     if type(holder) is Lazy:
         return _member_later(frame, holder, name, holder)
@@ -263,6 +270,8 @@ def _inherited(frame: Frame, record: Record, name: str) -> Value:
     if record.of:
         run_base_constructors(record)
         for base in record.of.bases if interpreter.family.embeds_types else ():
+            if name_of(base) not in record.of.members:
+                continue
             embedded = force(member(frame, record, name_of(base)))
             is_handle = isinstance(embedded, Handle)
             if is_handle or declared_member(interpreter, embedded, name) is not None:
@@ -288,7 +297,10 @@ def library_member(frame: Frame, record: Record, name: str) -> Value:
         if isinstance(part, Handle):
             record.fields[LIBRARY_PART] = part
     part = record.fields.get(LIBRARY_PART, NULL)
-    return member(frame, part, name) if isinstance(part, Handle) else UNKNOWN
+    if not isinstance(part, Handle):
+        return UNKNOWN
+    part.whole = record
+    return member(frame, part, name)
 
 
 def assign(frame: Frame, holder: Value, name: str, value: Value, replaces: bool = False) -> None:

@@ -12,7 +12,7 @@ from archproof.extract.endpoints.evaluation.alternatives import (
 )
 from archproof.extract.endpoints.evaluation.formats import percent_formatted
 from archproof.extract.endpoints.evaluation.interpreter import Frame
-from archproof.extract.endpoints.evaluation.texts import concatenated, with_default
+from archproof.extract.endpoints.evaluation.texts import concatenated, has_query, with_default
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -106,6 +106,10 @@ def indexed(frame: Frame, holder: Value, key: Value = UNKNOWN) -> Value:
         return frame.lazily(lambda: indexed(frame, holder, force_all(key)), key.name, holder)
     if type(holder) is Items:
         return _item(holder.values, key)
+    if type(holder) is Closure and type(key) is not str:  # The key is Go's type argument.
+        return holder
+    if type(holder) in (str, Text) and has_query(holder):  # A slice takes off a last separator.
+        return holder
     if isinstance(holder, (Handle, External)):
         name = f"{holder.kind}:[]" if isinstance(holder, Handle) else f"{holder.name}[]"
         if (value := frame.by_rule("call", name, holder, key)) is not None:

@@ -64,6 +64,10 @@ class Rules:
         """A parameter that a framework fills in by its name. `*` takes any other."""
         return self._adding("parameter", names)
 
+    def implemented(self, names: str) -> Callable[[R], R]:
+        """An annotation of a parameter, for whose abstract method a framework writes the body."""
+        return self._adding("implemented", names)
+
     def ignore(self, names: str) -> None:
         """Calls with an unknown result. Otherwise, a handle's other methods return the handle."""
         self.call(names)(lambda call: UNKNOWN)

@@ -53,6 +53,10 @@ def is_url(text: Value) -> bool:
     return type(text) is not Unknown or bool(text.env or _URL_NAME.search(text.name))
 
 
+def has_query(text: Value) -> bool:
+    return all("?" in "".join(known_parts(pieces)) for pieces in expand(text))
+
+
 def with_default(value: Value, default: Value) -> Value:
     """`value or default`. Where the value is unknown, the text keeps a trace of it."""
     value = force(value)

@@ -30,6 +30,7 @@ class Scope:
 class Caller(NamedTuple):
     site: Site
     arguments: tuple["Value", ...]
+    callee: "Code"
 
 
 @final
@@ -75,7 +76,9 @@ class Code(Owner):
 
     node: ir.Function
     closure_count: int = 0
+    lacks_closures: bool = False  # some were past the bound, and were not run
     is_wrapper: bool = False  # its callers give the whole URL, and not just a prefix
+    is_in_wrapper: bool = False
     sends_requests: bool = False
     result: "Value | None" = None  # what it returns when it is run alone, if that holds a handle
     id_parameters: set[str] = field(default_factory=set)  # each is just the `{id}` of a path
@@ -238,6 +241,7 @@ class Handle:
     kind: str
     fields: dict[str, "Value"] = field(default_factory=dict)
     owner: Owner | None = None  # set if it is only known to be a parameter of this type
+    whole: Record | None = field(default=None, kw_only=True)  # the instance that inherits from it
 
     @property
     def framework(self) -> str:

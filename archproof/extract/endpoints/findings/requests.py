@@ -6,7 +6,7 @@ function is a wrapper: its callers are followed, and the fact belongs to the one
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,12 +58,14 @@ class Client(Handle):
     is_guess: bool = False  # only its name says that it is a client
     # Gives the full URL, once all that configures the client has been evaluated.
     complete: Callable[[Value], Value] | None = None
+    # Gives the method, where that is set only after the request has its URL.
+    choose_method: Callable[[], Value] | None = None
 
     def url(self, given: Value) -> Value:
         return self.complete(given) if self.complete else self.under_base(given)
 
     def under_base(self, given: Value) -> Value:
-        names = ("base_url", "BaseAddress", "baseUrl", "baseURL", BASE)
+        names = ("base_url", "BaseAddress", "baseUrl", "baseURL", "BaseUrl", BASE)
         base = next((self.fields[name] for name in names if name in self.fields), NULL)
         return given if force(base) is NULL else join_url(base, given, self.resolves)
 
@@ -123,6 +125,7 @@ class _Reading(NamedTuple):
     refiners: frozenset[Owner]  # whose callers may know its prefix or its method
     host: str | None
     data: EndpointData
+    has_unknown_base: bool = False
 
 
 def request(
@@ -182,6 +185,8 @@ def _record(call: Call, message: Message) -> Value:
         owners = reading.wrappers | reading.refiners
         for owner in sorted(owners, key=lambda owner: (owner.module.path, owner.name)):
             interpreter.request_callers(owner, owner in reading.wrappers)
+            if message.kind == "calls_route" and type(owner) is Code and owner in reading.wrappers:
+                interpreter.url_wrappers[owner] = None
         if call.frame.code and reading.endpoint:
             call.frame.code.sends_requests = True
     return Unknown("response")
@@ -198,9 +203,10 @@ def _readings(message: Message) -> Iterator[_Reading]:
             spend(_STEPS_PER_READING)
             yield _topic_reading(texts, not (client and client.is_guess))
         return
+    chosen = client.choose_method() if client and client.choose_method else message.method
     choices = (
         (method, pieces)
-        for method, given in expand_together(message.method, message.target)
+        for method, given in expand_together(chosen, message.target)
         for pieces in (expand(client.url(Text(given))) if client else [given])
     )
     for method, pieces in choices:
@@ -215,7 +221,7 @@ def _readings(message: Message) -> Iterator[_Reading]:
         settings = (url.env,) if url.env else ()
         is_sure = url.is_sure and not (client and client.is_guess)
         is_sure = is_sure and bool(verb) and not any(hole.is_optional for hole in holes(method))
-        yield _Reading(
+        reading = _Reading(
             f"{verb or 'ANY'} {url.path}" if url.path else None,
             is_sure,
             _owners(url.missing),
@@ -224,7 +230,12 @@ def _readings(message: Message) -> Iterator[_Reading]:
             EndpointData(
                 method=None if url.path else verb or None, settings=settings, port=url.port
             ),
+            bool(url.bases) and not url.host,
         )
+        yield reading
+        if url.likely_path:
+            data = reading.data._replace(method=None)
+            yield reading._replace(endpoint=f"{verb or 'ANY'} {url.likely_path}", data=data)
 
 
 def _topic_reading(texts: tuple[Pieces, ...], is_sure: bool) -> _Reading:
@@ -276,18 +287,30 @@ def _report_best(
     interpreter: Interpreter, site: Site, options: list[tuple[Message, _Reading]]
 ) -> None:
     best = max(_rank(*option) for option in options)
+    options = [option for option in options if _rank(*option) == best]
+    endpoints = {reading.endpoint for _, reading in options if reading.endpoint}
     for message, reading in options:
-        if _rank(message, reading) == best:
+        if not _lacks_known_prefix(reading, endpoints):
             report(
                 interpreter,
                 site,
                 message.kind,
                 reading.endpoint,
                 message.framework,
-                is_sure=reading.is_sure,
+                is_sure=reading.is_sure and interpreter.guessed_calls.isdisjoint(message.chain),
                 host=reading.host,
                 data=reading.data,
             )
+
+
+def _lacks_known_prefix(reading: _Reading, endpoints: Set[str]) -> bool:
+    """Whether another branch gives the same request, with the prefix that this one lacks."""
+    if not reading.has_unknown_base or reading.data.settings or not reading.endpoint:
+        return False
+    spend(len(endpoints))
+    verb, _, path = reading.endpoint.partition(" ")
+    others = endpoints - {reading.endpoint}
+    return any(e.startswith(f"{verb} ") and e.endswith(path) for e in others)
 
 
 def _rank(message: Message, reading: _Reading) -> tuple[bool, ...]:
@@ -296,8 +319,8 @@ def _rank(message: Message, reading: _Reading) -> tuple[bool, ...]:
     is_refined = not any(owner.is_called for owner in reading.refiners)
     return (
         not reading.wrappers,
-        is_refined,
         not (client and client.is_guess),
+        is_refined,
         not (client and client.owner),
     )
 

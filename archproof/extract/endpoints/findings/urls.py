@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from archproof.deployment.settings.secrets import looks_random
 from archproof.extract.endpoints.evaluation.alternatives import either
-from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes
+from archproof.extract.endpoints.evaluation.texts import Pieces, expand, holes, known_parts
 from archproof.extract.endpoints.evaluation.values import Text, Unknown, Value
 from archproof.extract.endpoints.findings.paths import shortened, tidy
 
@@ -18,8 +18,10 @@ _LOCAL_PORT = re.compile(r"(?:localhost|127\.0\.0\.1):([0-9]{1,5})")
 _PATH_NAME = re.compile(
     r"(?i)(path|url|uri|endpoint|route|resource|suffix|href)(s|name|part)?$|^(api|action|method|command|cmd)$"
 )
+_BASE_NAME = re.compile(r"(?i)base|prefix|root|context")
+_ORIGIN_NAME = re.compile(r"(?i)base|host|server|root|origin|address|domain|ur[li]")
 _QUERY_NAME = re.compile(r"(?i)quer|param|search|filter|^qs?$|stringify|options")
-_GENERIC_SEGMENT = re.compile(r"(?i)api|rest|v\d[\w.]*|")
+_GENERIC_SEGMENT = re.compile(r"(?i)api|rest|v\d[\w.]*|\d|")
 _DAPR_INVOCATION = re.compile(r"/v1\.0/invoke/([\w.-]+)/method(/.*)")
 _PLACEHOLDER = re.compile(r"(?<=/):(\w+)|\$?\{(\w*+)[^{}]*\}")
 
@@ -34,6 +36,7 @@ class Url(NamedTuple):
     bases: tuple[Unknown, ...] = ()  # holes before the path, which may hide a prefix
     ids: tuple[Unknown, ...] = ()
     port: str | None = None  # only that of the local machine, where it alone says who is meant
+    likely_path: str | None = None  # in place of `path`, where its end may be several segments
 
 
 def _start(url: Pieces) -> str | Unknown:
@@ -47,12 +50,20 @@ def _is_absolute(url: Pieces) -> bool:
     return bool(re.match(r"[\w+-]+://", first))
 
 
+def _starts_with_base(url: Pieces) -> bool:
+    first = _start(url)
+    is_named = isinstance(first, Unknown) and _ORIGIN_NAME.search(first.name)
+    return bool(is_named and "".join(known_parts(url)).partition("?")[0].strip("/"))
+
+
 def join_url(base: Value, relative: Value, resolves: bool) -> Value:
     """Appends to a base URL. With `resolves`, "/a" replaces the base's path, as in a browser."""
     values: list[Value] = []
     for url in expand(relative):
         start = _start(url)
         for before in [()] if _is_absolute(url) else expand(base):
+            if _starts_with_base(url) and not known_parts(before):
+                before = ()
             if resolves and before and isinstance(last := before[-1], str) and start:
                 origin = re.match(r"(?:.*?//)?[^/]*", last)
                 end = origin.end() if origin else 0
@@ -82,14 +93,19 @@ def read_url(pieces: Pieces) -> Url:
         name = (origin[2] or origin[4] or "").rpartition("@")[2]
         start = origin.end()
         if re.search(r"[^\0:.-]\0+$|\0\0$", name):  # as in f"http://shop{path}"
-            start, name = start - 1, name[:-1]
+            last, name = required[text[:start].count(_HOLE) - 1], name[:-1]
+            if text[start:].strip("/") and not _is_path(last, may_be_base=False):
+                bases = [last]
+            else:
+                start -= 1
         port = local[1] if (local := _LOCAL_PORT.fullmatch(name)) else None
         name = name.partition(":")[0]
         host = name.lower() if name and _HOLE not in name and "{" not in name else None
     elif base := _BASE.match(text):
         start = base.end()
         # The last of the leading holes is the path if nothing follows, or if it is named so.
-        is_named = base[0].endswith(_HOLE * 2) and _is_path(required[base[0].count(_HOLE) - 1])
+        last, is_followed = required[base[0].count(_HOLE) - 1], bool(text[start:].strip("/"))
+        is_named = base[0].endswith(_HOLE * 2) and _is_path(last, may_be_base=not is_followed)
         if is_named or (start == len(text) and text.endswith(_HOLE)):
             start -= 1
         bases = required[: text[:start].count(_HOLE)]
@@ -102,7 +118,8 @@ def read_url(pieces: Pieces) -> Url:
     if through_sidecar := _DAPR_INVOCATION.fullmatch(url.path or ""):
         return url._replace(path=through_sidecar[2], host=through_sidecar[1].lower())
     return url._replace(
-        path=_without_keys(url.path) if url.path and "." in (host or "") else url.path,
+        path=_without_keys(url.path, host),
+        likely_path=_without_keys(url.likely_path, host),
         host=host,
         port=port,
         env=env,
@@ -118,21 +135,23 @@ def _without_password(text: str) -> str:
     return f"{match[1]}{_HOLE * match[2].count(_HOLE)}@{text[match.end() :]}" if match else text
 
 
-def _without_keys(path: str) -> str:
+def _without_keys(path: str | None, host: str | None) -> str | None:
     """Webhooks and some other outside services take their key as a segment of the path."""
+    if not path or "." not in (host or ""):
+        return path
     segments = path.split("/")
     return "/".join("{_}" if "{" not in s and looks_random(s) else s for s in segments)
 
 
-def _is_path(hole: Unknown) -> bool:
-    return bool(_PATH_NAME.search(hole.name))
+def _is_path(hole: Unknown, may_be_base: bool = True) -> bool:
+    return bool(_PATH_NAME.search(hole.name)) and (may_be_base or not _BASE_NAME.search(hole.name))
 
 
 def _with_path(text: str, unknowns: list[Unknown], has_origin: bool) -> Url:
     chunks = text.split(_HOLE)
     has_words = any(not _GENERIC_SEGMENT.fullmatch(word) for word in re.split(r"[/.:\0-]", text))
     path, missing, ids = chunks[0], [], []
-    is_vague = False
+    is_vague, likely = False, None
     for index, (hole, after) in enumerate(zip(unknowns, chunks[1:], strict=True)):
         is_glued = bool(path) and path[-1] not in "/=:,.@(-_~'"
         is_last = not "".join(chunks[index + 1 :]).strip("/")
@@ -147,13 +166,20 @@ def _with_path(text: str, unknowns: list[Unknown], has_origin: bool) -> Url:
                 and not follows_prefix
             )
             is_vague |= not has_words or (_is_path(hole) and not is_file)
+            is_below = hole.name.lower().endswith(("path", "url")) and not follows_prefix
+            if is_below and is_last and has_words and len(missing) == 1:
+                likely = f"{path.rstrip('/')}/{{{hole.name}}}"
             if is_glued and is_last:
                 continue  # It is most likely a query string.
         else:
             ids.append(hole)
         path += f"{{{re.sub(r'[^0-9A-Za-z_]', '', hole.name) or '_'}}}{after}"
     if is_vague or re.search(r"\s", path) or not (path or has_origin):
-        return Url(None, missing=tuple(missing))
+        likely = _normal(likely) if likely and not re.search(r"\s", likely) else None
+        return Url(None, missing=tuple(missing), likely_path=likely)
+    return Url(_normal(path), is_sure=not missing, missing=tuple(missing), ids=tuple(ids))
+
+
+def _normal(path: str) -> str:
     path = _PLACEHOLDER.sub(lambda match: f"{{{match[1] or match[2] or '_'}}}", path)
-    path = "/".join(part for part in path.split("/") if part not in (".", ".."))
-    return Url(tidy(path), is_sure=not missing, missing=tuple(missing), ids=tuple(ids))
+    return tidy("/".join(part for part in path.split("/") if part not in (".", "..")))

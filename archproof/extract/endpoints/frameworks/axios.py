@@ -28,7 +28,7 @@ from archproof.extract.endpoints.findings.requests import (
 rules = Rules()
 
 
-@rules.value("axios *.axios")
+@rules.value("axios redaxios *.axios")
 @rules.type("@nestjs/axios.HttpService")
 def _default(call: Call) -> Value:
     """Each package has one client, since `axios.defaults` holds for all of its files."""
@@ -46,7 +46,7 @@ def _type(call: Call) -> Value:
     return External("axios.AxiosInstance")
 
 
-@rules.call("axios:create axios.create")
+@rules.call("axios:create axios.create apisauce{,.default}.create")
 def _create(call: Call) -> Value:
     return derived_client(call, "axios", "baseURL")
 

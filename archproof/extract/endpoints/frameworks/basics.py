@@ -240,12 +240,14 @@ def _join_after(call: Call) -> Value:
 )
 def _go_strings(call: Call) -> Value | None:
     """Each does the same as the method of that name in other languages."""
-    return library.method(replace(call, receiver=call.given(0), arguments=call.arguments[1:]))
+    first = call.given(0)
+    result = library.method(replace(call, receiver=first, arguments=call.arguments[1:]))
+    return first if result is None and type(first) is Unknown else result
 
 
 @rules.call(
     """{path,path.posix,posixpath,os.path}.join {path,filepath}.Join url.JoinPath Path.Combine
-    url-join Url.Combine"""
+    url-join Url.Combine ufo.joinURL"""
 )
 def _join_segments(call: Call) -> Value:
     return library.join_items(Items(call.arguments), "/")
@@ -259,6 +261,19 @@ def _join_segments(call: Call) -> Value:
 )
 def _same(call: Call) -> Value | None:
     return call.arguments[0] if call.arguments else None
+
+
+@rules.call("Err")
+def _error(call: Call) -> Value:
+    """An error is no alternative to the value that a Rust function returns."""
+    return NULL
+
+
+@rules.call("map")
+def _mapped(call: Call) -> Value | None:
+    """Python's `map(str, parts)` leaves each part's text as it is."""
+    keeps_text = len(call.arguments) == 2 and type(peek(call.arguments[0])) is External
+    return call.arguments[1] if keeps_text and call.language == "python" else None
 
 
 @rules.call("new")
@@ -362,3 +377,23 @@ def _provided_for(call: Call, token: Value) -> Value:
 def _builder(call: Call) -> Value:
     start = call.given(0)
     return Items([start] if type(start) is not int else [], is_text=True)
+
+
+@rules.type("strings.Builder")
+@rules.call("strings.Builder")
+def _go_builder(call: Call) -> Value:
+    return Items([], is_text=True)
+
+
+@rules.call("fmt.Fprintf")
+def _print_to_builder(call: Call) -> Value:
+    if type(builder := call.given(0)) is Items and builder.is_text:
+        builder.add([percent_formatted(call.given(1), call.arguments[2:])])
+    return UNKNOWN
+
+
+@rules.call("buildString")
+def _built_text(call: Call) -> Value:
+    builder = Items([], is_text=True)
+    call.run(call.given(len(call.arguments) - 1), on=builder)
+    return Text(tuple(builder.values))

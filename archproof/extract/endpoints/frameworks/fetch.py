@@ -93,7 +93,7 @@ def _send(call: Call) -> Value:
     return request(call, method, call.given(0), client)
 
 
-@rules.call("swr swr/immutable")
+@rules.call("swr swr/immutable swr/infinite swr/mutation")
 def _swr(call: Call) -> Value:
     """The key is given to the fetcher. Without one that we can follow, it is taken for a URL."""
     key = call.given(0)

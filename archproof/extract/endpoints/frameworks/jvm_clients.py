@@ -1,4 +1,4 @@
-"""RestTemplate, WebClient and RestClient; the requests of OkHttp, Apache and the JDK."""
+"""RestTemplate, WebClient and RestClient; the requests of OkHttp, Apache, Unirest and the JDK."""
 
 import re
 from dataclasses import replace
@@ -147,3 +147,34 @@ def _build(call: Call) -> Value:
 def _apache(call: Call) -> Value:
     url = call.given(0) if call.arguments else UNKNOWN
     return request(call, call.name.removeprefix("Http"), url, framework="apache")
+
+
+@rules.method_name("openConnection")
+def _connection(call: Call) -> Value | None:
+    if not call.frame.module.has_marker("jvm_clients"):
+        return None
+    connection = Client("urlconnection")
+    fields = connection.fields
+
+    def choose_method() -> Value:
+        return fields.get("requestMethod", "POST" if fields.get("doOutput") is True else "GET")
+
+    connection.choose_method = choose_method
+    request(call, NULL, call.receiver, connection)
+    return connection
+
+
+@rules.call("urlconnection:set{RequestMethod,DoOutput}")
+def _set_property(call: Call) -> Value:
+    name = call.name[3].lower() + call.name[4:]
+    call.interpreter.store(call.handle.fields, name, call.given(0))
+    return UNKNOWN
+
+
+rules.ignore("urlconnection:*")
+
+
+@rules.call(f"Unirest.{LOWER}")
+def _unirest(call: Call) -> Value:
+    url = join_url(UNKNOWN_BASE, call.given(0), False)  # `Unirest.config()` may give it a base.
+    return request(call, call.name, url, framework="unirest")

@@ -1,4 +1,4 @@
-"""reqwest."""
+"""reqwest and ureq."""
 
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
@@ -25,3 +25,15 @@ def _get(call: Call) -> Value:
 
 
 rules.call(f"reqwest:{LOWER} reqwest:request")(request_by_verb)
+
+
+@rules.call("ureq.agent ureq.Agent.{new,new_with_defaults,new_with_config,config_builder}")
+@rules.call("ureq.AgentBuilder.new ureq.builder")
+@rules.type("ureq.Agent")
+def _agent(call: Call) -> Value:
+    return Client("ureq")
+
+
+@rules.call(f"ureq.{LOWER} ureq.request ureq:{LOWER} ureq:request")
+def _ureq(call: Call) -> Value:
+    return request_by_verb(call.on(Client("ureq")))

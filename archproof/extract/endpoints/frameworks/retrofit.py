@@ -1,6 +1,7 @@
 """Retrofit's interfaces, under the base URL of the builder that creates each."""
 
-from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.alternatives import either
+from archproof.extract.endpoints.evaluation.annotations import annotations, annotations_in
 from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
@@ -42,15 +43,34 @@ def _create(call: Call) -> Value:
 def _interface(interpreter: Interpreter, holder: Class) -> None:
     if "interface" not in holder.node.traits or not holder.module.has_marker("retrofit"):
         return
-    built = list(interpreter.once("retrofit", dict[Site, Client]).values())
-    likely = built if len(built) == 1 else [Client("retrofit", {BASE: UNKNOWN_BASE})]
-    clients = interpreter.once(("retrofit", holder), list[Client]) or likely
     for function in methods_of(holder):
         for annotation in annotations(interpreter, function, *VERBS, "HTTP"):
-            is_general = annotation.name == "HTTP"
-            method = annotation.given(0, "method") if is_general else annotation.name
-            url = annotation.given(1 if is_general else 0, "value", "path")
-            if url is NULL:  # A parameter with `@Url` gives it.
-                request(annotation, method, UNKNOWN, framework="retrofit")
-            for client in () if url is NULL else clients:
-                request(annotation, method, url, client)
+            url = annotation.given(1 if annotation.name == "HTTP" else 0, "value", "path")
+            for client in () if url is NULL else _clients(interpreter, holder):
+                request(annotation, _method(annotation), url, client)
+
+
+def _clients(interpreter: Interpreter, interface: Class | None) -> list[Client]:
+    built = list(interpreter.once("retrofit", dict[Site, Client]).values())
+    likely = built if len(built) == 1 else [Client("retrofit", {BASE: UNKNOWN_BASE})]
+    return interpreter.once(("retrofit", interface), list[Client]) or likely
+
+
+def _method(annotation: Call) -> Value:
+    return annotation.given(0, "method") if annotation.name == "HTTP" else annotation.name
+
+
+@rules.implemented("Url")
+def _given_url(call: Call) -> Value:
+    """A method with `@Url` is a wrapper, whose callers know the URL."""
+    interpreter, frame = call.interpreter, call.frame
+
+    def complete(url: Value) -> Value:
+        return either(client.url(url) for client in _clients(interpreter, frame.of))
+
+    for annotation in (
+        annotations_in(frame, frame.code.node, (*VERBS, "HTTP")) if frame.code else ()
+    ):
+        client = Client("retrofit", complete=complete)
+        request(annotation, _method(annotation), call.receiver, client)
+    return UNKNOWN

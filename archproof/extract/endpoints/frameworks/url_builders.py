@@ -152,8 +152,14 @@ def _changed(call: Call) -> Value | None:
 
 rules.pass_through(
     """URI.create {url,reqwest}.Url.{parse,parse_with_params} url.{Parse,ParseRequestURI}
-    Uri.parse HttpUrl.{get,parse} urllib.parse.{urlparse,urlsplit} QueryHelpers.AddQueryString"""
+    Uri.parse HttpUrl.{get,parse} urllib.parse.{urlparse,urlsplit} QueryHelpers.AddQueryString
+    react-router{,-dom}.generatePath ufo.{withQuery,withoutTrailingSlash,withLeadingSlash}"""
 )
+
+
+@rules.call("query-string{,.default}.stringifyUrl")
+def _with_query(call: Call) -> Value:
+    return call.option(call.given(0), "url")
 
 
 @rules.call(
