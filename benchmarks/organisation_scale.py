@@ -30,7 +30,7 @@ QUESTIONS: Mapping[str, tuple[str, Mapping[str, Any], int]] = {
 }
 
 
-def index(stack: Platform, folder: Path, names: list[str], pause: float = 0.01) -> None:
+def index(stack: Platform, folder: Path, names: list[str], pause: float = 0.02) -> None:
     """Returns when these jobs, and all that they have started, have ended."""
     for name in names:
         stack.call("index_repo", url=(folder / name).as_uri(), repo_id=name, wait=False)

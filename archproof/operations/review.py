@@ -8,7 +8,6 @@ from typing import Literal
 from pydantic import Field
 
 from archproof import __version__
-from archproof.diagrams.ordering import tangles
 from archproof.engine.context import RequestContext
 from archproof.engine.links.organisation import indexed_organisation
 from archproof.engine.links.stored_map import current_map
@@ -18,6 +17,7 @@ from archproof.engine.summaries.trend import by_day
 from archproof.engine.summaries.values import Details, Totals, details_from, totals_from
 from archproof.exemptions.instants import format_instant, parse_instant
 from archproof.links.stored_map.totals import RepositoryLink
+from archproof.model.connectivity import strongly_connected
 from archproof.model.facts import Confidence
 from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Request, Response, Warning, absent
@@ -237,9 +237,10 @@ def _links(links: Sequence[RepositoryLink]) -> list[Link]:
 
 
 def _cycles(links: Sequence[RepositoryLink]) -> list[list[str]]:
-    weights = {(link.source, link.target): 1 for link in links if link.confidence == "definite"}
-    groups = tangles({name for pair in weights for name in pair}, weights)
-    return sorted(sorted(group) for group in groups if len(group) > 1)
+    targets = defaultdict(list)
+    for link in (link for link in links if link.confidence == "definite"):
+        targets[link.source].append(link.target)
+    return sorted(group for group in strongly_connected(set(targets), targets) if len(group) > 1)
 
 
 def _expiring(totals: Mapping[str, Totals], services: Services, days: int) -> list[ExpiringWaiver]:

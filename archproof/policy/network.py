@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from typing import NamedTuple
 
+from archproof.model.connectivity import strongly_connected
 from archproof.model.graph import PlacedFact
 
 Successors = Mapping[
@@ -111,32 +112,9 @@ class Network:
         return sorted(group for group in self.groups(members) if len(group) > 1)
 
     def groups(self, members: Set[str]) -> list[list[str]]:
-        """Lists each strongly connected group before those that it leads to (Kosaraju's method)."""
+        """Lists each strongly connected group before those that it leads to."""
         self.load(members)
-        predecessors: dict[str, list[str]] = {node: [] for node in members}
-        finished, seen = [], set()
-        for start in sorted(members):
-            stack = [] if start in seen else [(start, iter(self.links[start]))]
-            seen.add(start)
-            while stack:
-                node, successors = stack[-1]
-                successor = next(successors, None)
-                if successor is None:
-                    finished.append(stack.pop()[0])
-                elif successor in members:
-                    predecessors[successor].append(node)
-                    if successor not in seen:
-                        seen.add(successor)
-                        stack.append((successor, iter(self.links[successor])))
-        groups = []
-        for start in reversed(finished):
-            group = [start] if start in seen else []
-            seen.discard(start)
-            for node in group:
-                group += [predecessor for predecessor in predecessors[node] if predecessor in seen]
-                seen.difference_update(predecessors[node])
-            groups += [sorted(group)] if group else []
-        return groups
+        return strongly_connected(members, self.links)
 
 
 def path_to(end: str, previous: Mapping[str, str], sources: Collection[str]) -> list[str]:

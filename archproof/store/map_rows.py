@@ -134,5 +134,5 @@ def _lines(rows: Sequence[Any]) -> tuple[Evidence, ...]:
     return tuple(map(Evidence._make, rows))
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+def _frozen(row: Sequence[Any]) -> Any:
+    return tuple([_frozen(value) if isinstance(value, list) else value for value in row])
