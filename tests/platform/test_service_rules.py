@@ -50,14 +50,15 @@ def estate(context, tmp_path):
 def test_a_case_holds_alike_on_indexed_commits_of_both_stores(neo4j, tmp_path, case):
     context = RequestContext.local(tmp_path)
     estate = Estate(context, tmp_path)
-    embedded = Estate(context._replace(services=context.services.embedded()), tmp_path)
+    embedded = Estate(context.embedded(), tmp_path)
     estate.put("acme/main", case["files"])
     for repo_id, files in case.get("others", {}).items():
         estate.put(repo_id, {"architecture.ag": ONE_COMPONENT, **files})
     for repo_id in ("acme/main", *case.get("others", ())):
         embedded.ask(repo_id.removeprefix("acme/"), "index_repo")
-    verdict = estate.ask(None, "check_repo", repo_id="acme/main", ref="HEAD")
-    assert verdict == embedded.ask(None, "check_repo", repo_id="acme/main", ref="HEAD")
+    repo = {"repo_id": "acme/main", "ref": "HEAD"}
+    verdict = estate.ask(None, "check_repo", repo=repo)
+    assert verdict == embedded.ask(None, "check_repo", repo=repo)
     wanted = case["expect"].get("violations", [])
     assert [v["type"] for v in verdict["violations"]] == [v["type"] for v in wanted]
     assert ("error" in verdict) == ("unchecked" in case["expect"])
