@@ -118,6 +118,9 @@ runs:
         sarif="$(mktemp -d "$RUNNER_TEMP/archproof-XXXXXX")/archproof.sarif"
         "${command[@]}" --format=sarif -- "$PROJECT" > "$sarif" 2> /dev/null || true
         if [[ -s "$sarif" ]]; then echo "sarif=$sarif" >> "$GITHUB_OUTPUT"; fi
+        if [[ -n "$BASE" && -s "$sarif" ]]; then
+          "${command[@]}" --format=markdown -- "$PROJECT" >> "$GITHUB_STEP_SUMMARY" 2> /dev/null || true
+        fi
         # Drift is no violation, so it never decides the verdict.
         if [[ -n "$BASE" && "$DRIFT" == true ]]; then
           "${command[0]}" map "--diff=$BASE" --format=markdown -- "$PROJECT" >> "$GITHUB_STEP_SUMMARY" ||

@@ -38,8 +38,14 @@ def _run(arguments: Namespace) -> int:
             from archproof.operations.wire.verdicts import Verdict, verdict_fields
 
             answer = Verdict(**verdict_fields(result)).as_json()
+        elif arguments.format == "markdown":
+            from archproof.cli.check_summary import summary
+
+            lines = list(summary(context, result))
     if arguments.format == "json":
         print_json(answer)
+    elif arguments.format == "markdown":
+        print_lines([line] for line in lines)
     elif arguments.format == "sarif":
         from archproof.cli.sarif import sarif_log
 

@@ -1,16 +1,14 @@
 """Architecture drift as text for a person, and as Markdown for a pull request."""
 
-import re
 from collections.abc import Iterator, Sequence
 
+from archproof.cli.markdown import MOST_ROWS, code, row
 from archproof.cli.terminal import Line
-from archproof.model.text import counted, printable
+from archproof.model.text import counted
 from archproof.operations.wire.map_drift import ArchitectureChange
 from archproof.operations.wire.maps import MapLine, MapResponse
 
 _SIGNS = {"appeared": ("+ ", "green"), "went": ("- ", "red")}
-_MOST_ROWS = 200  # GitHub drops a step's summary above 1 MiB.
-_LONGEST_CELL = 200
 _LISTED = 10
 
 
@@ -42,17 +40,16 @@ class DriftSummary:
         yield from ("### Architecture drift", "", self._total())
         if self._changes:
             yield from ("", "| Change | What | Where | Commit |", "| --- | --- | --- | --- |")
-        for change in self._changes[:_MOST_ROWS]:
-            what = " ".join(map(_code, [change.description, *(f"({r})" for r in change.remarks)]))
-            cells = change.change, what, _code(self._place(change)), _code(self._cause(change))
-            # A table ends a cell at a bar even within code.
-            yield "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
-        if len(self._changes) > _MOST_ROWS:
-            yield from ("", f"The first {_MOST_ROWS} are shown.")
+        for change in self._changes[:MOST_ROWS]:
+            what = " ".join(map(code, [change.description, *(f"({r})" for r in change.remarks)]))
+            cells = change.change, what, code(self._place(change)), code(self._cause(change))
+            yield row(cells)
+        if len(self._changes) > MOST_ROWS:
+            yield from ("", f"The first {MOST_ROWS} are shown.")
         for heading, lines in self._blind_spots.items():
             yield from ("", f"{heading} ({len(lines):,}):", "") if lines else ()
             for line in lines[:_LISTED]:
-                yield f"- {_code(line.place(self._names_repository))}: {_code(line.text)}"
+                yield f"- {code(line.place(self._names_repository))}: {code(line.text)}"
 
     def _total(self) -> str:
         if not self._changes:
@@ -69,10 +66,3 @@ class DriftSummary:
     def _cause(self, change: ArchitectureChange) -> str:
         cause = change.cause
         return f"{cause.repo_id} {cause.label}" if self._names_repository else cause.label
-
-
-def _code(text: str) -> str:
-    """In a code span, a repository's text cannot become a link, a mention or HTML."""
-    shown = printable(text)[:_LONGEST_CELL]
-    fence = "`" * (max(map(len, re.findall("`+", shown)), default=0) + 1)
-    return f"{fence} {shown} {fence}" if shown else ""

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from archproof.engine.commits import CachedCommit
 from archproof.extract.extraction import Extraction
+from archproof.extract.project import RecordingProject
 from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
 from archproof.source import Source
@@ -77,6 +78,10 @@ class Workspace:
             projection = Projection(repo_id, repo_names, spec, source.listing)
             self._projections[lane] = key, projection
         return LiveGraph(projection, source, self.extraction(lane), progress)
+
+    def project(self, source: Source) -> RecordingProject:
+        """For a pass that keeps nothing but what it has parsed."""
+        return RecordingProject(source, self._cache)
 
     def extraction(self, lane: str) -> Extraction:
         return self._extractions.setdefault(lane, Extraction(self._cache))

@@ -33,7 +33,9 @@ def only_adds(suffix: str, old: bytes, new: bytes) -> bool:
         is_kept = all(map(comparison.keeps, before, after))
     except RecursionError:
         return False
-    return is_kept and not has_marker(b"\n".join(node.text or b"" for node in comparison.added))
+    added = b"\n".join(node.text or b"" for node in comparison.added)
+    # Python's `__all__` hides the names that it does not list.
+    return is_kept and not has_marker(added) and not (old and b"__all__" in added)
 
 
 class _Comparison:

@@ -88,8 +88,8 @@ def _target_fields(kind: FactKind, target: Ref | None) -> dict[str, Any]:
         texts = {key: target.technology, "host": target.host, "database": target.database}
         return {name: text for name, text in texts.items() if text is not None}
     if isinstance(target, TableRef):
-        texts = {"table": target.name, "table_technology": target.technology}
-        return {name: text for name, text in texts.items() if text is not None}
+        values = zip(("table", "table_technology", "columns"), target, strict=False)
+        return {name: value for name, value in values if value is not None}
     if isinstance(target, PackageRef):
         parts = {"module": target.module, "symbols": target.symbols, "standard": target.standard}
         return {"package": target.name, **{name: part for name, part in parts.items() if part}}
@@ -110,7 +110,8 @@ def _target_from(fields: Mapping[str, Any]) -> Ref | None:
     if "connects_to" in fields:
         return DatastoreRef(fields["connects_to"], fields.get("host"), fields.get("database"))
     if "table" in fields:
-        return TableRef(fields["table"], fields.get("table_technology"))
+        columns = tuple(fields["columns"]) if "columns" in fields else None
+        return TableRef(fields["table"], fields.get("table_technology"), columns)
     if "ref" in fields:
         return _ref_from(json.loads(fields["ref"]))
     if (kind := fields["kind"]) in PROTOCOLS:

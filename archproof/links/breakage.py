@@ -1,12 +1,12 @@
-"""What the repository at hand takes away from those that rely on it."""
+"""The endpoints that the repository at hand removes or reshapes, and who relies on them."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 from archproof.links import search
+from archproof.links.earlier_states import EarlierStates
 from archproof.links.keys import EVERY_KEY
-from archproof.links.organisation import Organisation
 from archproof.links.readers import lines_hurt
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.removals import (
@@ -16,7 +16,6 @@ from archproof.links.removals import (
     links_relying_on,
     site_of,
 )
-from archproof.links.repositories import LinkedRepository
 from archproof.links.routes import identity, is_same
 from archproof.links.services import home_of
 from archproof.links.shapes import WHOLE, Break
@@ -27,42 +26,12 @@ from archproof.links.values import (
     PROVIDING,
     USING,
     Address,
-    FileSet,
     Link,
     Site,
     placeholder_provider,
 )
-from archproof.model.facts import Gap
 from archproof.model.text import counted
 from archproof.model.violations import Notice
-
-
-class Version(NamedTuple):
-    """An earlier state of the repository at hand."""
-
-    commit: str | None
-    repository: LinkedRepository
-    files: FileSet
-    changed: Sequence[str]  # the paths at which the files at hand differ from it
-
-
-class History(Protocol):
-    """The earlier states of the repository at hand."""
-
-    def predecessors(self, indexed_commit: str | None) -> list[Version]:
-        """A diff's base, and the state that other repositories last saw, unless nothing differs."""
-
-    def version(self, commit: str) -> Version | None:
-        """None if the commit is lost."""
-
-    def has(self, commit: str | None) -> bool:
-        """Whether this clone has the commit."""
-
-    def descends_from(self, commit: str) -> bool:
-        """Whether the files at hand come after the commit. In doubt, they do."""
-
-    def is_registered(self) -> bool:
-        """Whether this is a checkout of the repository that is registered under its id."""
 
 
 class SchemaChange(NamedTuple):
@@ -75,37 +44,39 @@ class Breakage:
     """Compares the files at hand with their predecessors, and with the links that earlier
     commits broke or changed."""
 
-    def __init__(
-        self, organisation: Organisation, history: History, with_inner_uses: bool = False
-    ) -> None:
+    def __init__(self, states: EarlierStates, with_inner_uses: bool = False) -> None:
         """With `with_inner_uses`, a service's uses of its own endpoints count too."""
-        assert organisation.here.tree is not None
-        self.organisation = organisation
-        self.gaps: list[Gap] = []
-        self._here, self._tree = organisation.here, organisation.here.tree
-        self._history, self._with_inner_uses = history, with_inner_uses
+        self.organisation, self.gaps = states.organisation, states.gaps
+        self._here, self._tree = states.organisation.here, states.tree
+        self._states, self._with_inner_uses = states, with_inner_uses
 
     @cached_property
     def removed(self) -> list[Link]:
         """The links to endpoints that are no longer provided, or no longer routed to."""
-        unserved = self._unserved()
-        known = {link.caller for link in unserved}
-        return [*unserved, *(link for link in self._unrouted() if link.caller not in known)]
+        return [*self._unserved, *self.unrouted]
 
-    def _unrouted(self) -> Iterator[Link]:
+    @cached_property
+    def unrouted(self) -> list[Link]:
         """Reading an earlier state's gateways takes time, so most changes to code skip it."""
         from archproof.links.rerouting import may_change_routes, unrouted
 
-        for old in self._predecessors:
+        links: dict[Site, Link] = {}
+        for old, owed in self._states.to_compare(lambda record: record.is_routed):
             if may_change_routes(old.changed, old.files):
-                yield from unrouted(self.organisation, old.repository, old.commit)
+                for link in unrouted(self.organisation, old.repository, old.commit):
+                    if owed is None or link.provider.address.name in owed:
+                        links.setdefault(link.caller, link)
+        known = {link.caller for link in self._unserved}
+        return [link for call, link in links.items() if call not in known]
 
+    @cached_property
     def _unserved(self) -> list[Link]:
         if not (links := self._relying_on(self._earlier)):
             return []
         now, recorded = self._here.sites(PROVIDING), set(self._recorded)
         # A link that is on record as broken was not saved by any route that is indexed.
-        since = self._indexed.sites(PROVIDING) if recorded and self._indexed else []
+        indexed = self._states.indexed
+        since = indexed.sites(PROVIDING) if recorded and indexed else []
         fresh = [link for link in links if link.provider not in recorded]
         old = [link for link in links if link.provider in recorded]
         return [
@@ -150,14 +121,6 @@ class Breakage:
                         consumer.repo_id, file, provider, *change.address, commit
                     )
 
-    def has_anything_to_report(self) -> bool:
-        return bool(
-            self.removed
-            or self.schema_changes
-            or (self.gaps and self._may_have_consumers())
-            or self.blind_spots()
-        )
-
     def blind_spots(self) -> list[Notice]:
         """What could hide a consumer of an endpoint that is gone or has another schema."""
         if not (self._breaks or self.gone):
@@ -171,7 +134,7 @@ class Breakage:
         start = "An endpoint is gone or reshaped."
         return [notice._replace(message=f"{start} {notice.message}") for notice in notices]
 
-    def _may_have_consumers(self) -> bool:
+    def may_have_consumers(self) -> bool:
         """A definition that cannot be compared matters only if another service may use it."""
         organisation, repo_id = self.organisation, self._here.repo_id
         if organisation.warnings() or organisation.unresolved_counts(others_only=True):
@@ -186,34 +149,21 @@ class Breakage:
         """Whether the link's consumer may be written for the schema at that commit."""
         user = link.consumer
         stuck_at = self._left_behind.get((user.repo_id, user.placed.file, identity(change.address)))
-        return commit == stuck_at if stuck_at else commit in self._recent
-
-    @cached_property
-    def _indexed(self) -> LinkedRepository | None:
-        """This repository's current snapshot. A stranger's with the same id does not count."""
-        indexed, history = self.organisation.indexed_self(), self._history
-        is_ours = indexed and (history.has(indexed.commit) or history.is_registered())
-        return indexed if is_ours else None
-
-    @cached_property
-    def _predecessors(self) -> list[Version]:
-        return self._history.predecessors(self._indexed.commit if self._indexed else None)
+        return commit == stuck_at if stuck_at else commit in self._states.recent
 
     @cached_property
     def _recorded(self) -> list[Site]:
         """The endpoints that earlier commits removed while others used them."""
-        records = self.organisation.index.recorded(BrokenLink, provider=self._here.repo_id)
-        commits = set(filter(self._history.descends_from, {record.commit for record in records}))
-        return [site_of(record) for record in records if self._indexed and record.commit in commits]
+        return [site_of(r) for r in self._states.records(BrokenLink) if r.is_about_endpoint]
 
     @cached_property
     def _earlier(self) -> list[Site]:
         """The endpoints that were provided before."""
-        sites, indexed = [], self._indexed
-        for old in self._predecessors:
+        sites, indexed = [], self._states.indexed
+        for old in self._states.predecessors:
             repository = indexed if indexed and indexed.commit == old.commit else old.repository
             sites += at_commit(repository.sites(PROVIDING), old.commit)
-        if indexed and not self._history.has(indexed.commit):
+        if indexed and not self._states.history.has(indexed.commit):
             sites += at_commit(indexed.sites(PROVIDING), indexed.commit)
         sites += self._recorded
         # Of several sites for one endpoint of one service, the first is kept.
@@ -226,34 +176,17 @@ class Breakage:
     @cached_property
     def _left_behind(self) -> dict[tuple[str, str, Address], str]:
         """For a consumer's file and an endpoint, the last commit with the schema that it knows."""
-        records = self.organisation.index.recorded(SchemaChangedLink, provider=self._here.repo_id)
         return {
             (link.repo_id, link.file, identity(Address(link.kind, link.endpoint))): link.commit
-            for link in records
-            if self._indexed and self._history.descends_from(link.commit)
+            for link in self._states.records(SchemaChangedLink)
         }
-
-    @cached_property
-    def _recent(self) -> dict[str | None, Version]:
-        """The predecessors by their commits, with the indexed one if this clone lacks it."""
-        versions = {old.commit: old for old in self._predecessors}
-        commit = self._indexed.commit if self._indexed else None
-        if commit and not self._history.has(commit) and (old := self._version(commit)):
-            versions[commit] = old
-        return versions
-
-    def _version(self, commit: str) -> Version | None:
-        if (version := self._history.version(commit)) is None:
-            message = f"Its shapes were not compared with {commit[:10]}, which git has lost"
-            self.gaps.append(Gap("invalid_manifest", self._tree.spec.files[0], None, message))
-        return version
 
     @cached_property
     def _breaks(self) -> list[tuple[str | None, str, Break]]:
         """The incompatible changes to definitions, as an earlier commit, a file and a change."""
-        versions = list(self._recent.values())
-        older = sorted(set(self._left_behind.values()) - self._recent.keys())
-        versions += filter(None, map(self._version, older))
+        versions = list(self._states.recent.values())
+        older = sorted(set(self._left_behind.values()) - self._states.recent.keys())
+        versions += filter(None, map(self._states.version, older))
         comparisons = [
             (old.commit, compare_files(old.files, self._tree.files, old.changed))
             for old in versions

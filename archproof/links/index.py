@@ -31,6 +31,7 @@ KeyKind = Literal[
     "probes",
     "aliases",
     "topic",
+    "table",
 ]
 
 
@@ -41,6 +42,10 @@ def index_key(kind: KeyKind, name: str) -> str:
 
 def repository_key(name: str) -> str:
     return index_key("repository", name.casefold())
+
+
+def table_key(name: str) -> str:
+    return index_key("table", name.casefold())
 
 
 # A migration gave this key to the snapshots that lack those for components, probes and aliases.

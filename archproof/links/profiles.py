@@ -8,7 +8,7 @@ from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
 from archproof.links.directory import deployment_keys
 from archproof.links.hosts import loose_name
-from archproof.links.index import index_key, repository_key
+from archproof.links.index import index_key, repository_key, table_key
 from archproof.links.operational import component_name, host_name, probe_keys
 from archproof.links.values import ANSWERING, USING, FileSet, Profile, Role
 from archproof.model.facts import DEPENDENCY_KINDS, ENDPOINT_KINDS
@@ -105,6 +105,8 @@ def index_entry(tree: SourceTree, records: Sequence[FileRecord]) -> IndexEntry:
     keys = index_keys(profile)
     keys.update(index_key("imports", key) for fact in imports for key in libraries.keys_of(fact))
     keys.update(probe_keys(placed for record in records for placed in record.facts))
+    tables = (f.fact.table for record in records for f in record.facts if not f.test)
+    keys.update(map(table_key, filter(None, tables)))
     if not tree.has_central_spec:
         declared = (name for repo in tree.spec.repos.values() for name in names_for(repo))
         patterns = (owner_pattern(remote_path(repo.url)) for repo in tree.spec.repo_patterns)

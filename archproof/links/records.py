@@ -11,7 +11,7 @@ from archproof.model import ids
 
 
 class BrokenLink(NamedTuple):
-    """A use of an endpoint that a commit of its provider took away."""
+    """A use of an endpoint, table, column or export that its provider's commit took away."""
 
     repo_id: str  # the consumer
     used: str  # the endpoint, as the consumer spells it
@@ -23,6 +23,12 @@ class BrokenLink(NamedTuple):
     commit: str  # the provider's last that had it
     component: str | None = None
     doubt: str | None = None  # why the link was only probable
+    is_routed: bool = False  # the provider is a gateway, and `file` had its route
+
+    @property
+    def is_about_endpoint(self) -> bool:
+        """Whether the provider's own code served it."""
+        return self.kind not in ("table", "library") and not self.is_routed
 
     @property
     def key(self) -> str:

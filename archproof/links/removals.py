@@ -60,17 +60,19 @@ def broken(
         successors = [*kept.get(identity(link.provider.address), ()), *added]
         fitting = [site for site in successors if fit_of(link.request, site)]
         home = home_of(link.provider.placed.file, profile)
-        if not _names_its_provider(link) or any(served(site)[0] == home for site in fitting):
+        is_aimed = link.basis != "name" and arrives(link)
+        if not is_aimed or any(served(site)[0] == home for site in fitting):
             return bool(fitting)
         # Another service's route takes the call over only if the call arrives there.
         current = search.links_from(organisation, [link.caller]) if fitting else []
-        return any(map(_names_its_provider, current))
+        return any(map(arrives, current))
 
     return [link for link in before if not holds(link)]
 
 
-def _names_its_provider(link: Link) -> bool:
-    return link.basis in ("host", "contract") or bool(link.via)
+def arrives(link: Link) -> bool:
+    """A link by the path alone does not show that the call gets there."""
+    return link.basis != "path" or bool(link.via)
 
 
 def _is_sent_alike(before: Site, now: Site) -> bool:
@@ -109,13 +111,14 @@ def between_services(organisation: Organisation, links: Iterable[Link]) -> list[
 def broken_by(organisation: Organisation) -> list[BrokenLink]:
     """The links that are broken once the repository at hand takes the place of its snapshot."""
     recorded = organisation.index.recorded(BrokenLink, provider=organisation.here.repo_id)
+    recorded = [record for record in recorded if record.is_about_endpoint]
     if (old := organisation.indexed_self()) is None:
         return recorded
     earlier = [*at_commit(old.sites(PROVIDING), old.commit), *dict.fromkeys(map(site_of, recorded))]
     if not (links := between_services(organisation, links_relying_on(organisation, earlier))):
         return []
     now = organisation.here.sites(PROVIDING)
-    return list(map(_record, broken(organisation, links, now, earlier)))
+    return list(map(record_of, broken(organisation, links, now, earlier)))
 
 
 def removed_uses(
@@ -128,12 +131,13 @@ def removed_uses(
     links = search.links_at(organisation, sites)
     for site in sites:
         record = by_use[identity(site.address)]
-        providers = {link.provider.repo_id for link in links if link.consumer == site}
-        if providers <= {record.provider}:  # Otherwise it has moved to another repository.
+        own = [link for link in links if link.consumer == site]
+        has_moved = any(link.provider.repo_id != record.provider for link in own)
+        if not (any(map(arrives, own)) if record.is_routed else has_moved):
             yield site, record
 
 
-def _record(link: Link) -> BrokenLink:
+def record_of(link: Link) -> BrokenLink:
     provider, consumer = link.provider, link.consumer
     return BrokenLink(
         repo_id=consumer.repo_id,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from archproof.languages import BY_SUFFIX, suffix_of
 from archproof.links import search
 from archproof.links.organisation import Organisation
-from archproof.links.removals import at_commit
+from archproof.links.removals import arrives, at_commit
 from archproof.links.repositories import LinkedRepository
 from archproof.links.values import FileSet, Link, placeholder_provider
 from archproof.model.errors import ArchproofError
@@ -38,9 +38,8 @@ def unrouted(now: Organisation, earlier: LinkedRepository, commit: str | None) -
         for line in link.via
         if line.repo_id == repo_id
     }
-    # A link by the path alone does not show that the call gets there.
     current = search.links_from(now, list(passing))
-    arriving = {link.caller for link in current if link.via or link.basis != "path"}
+    arriving = {link.caller for link in current if arrives(link)}
     for call, (link, line) in passing.items():
         if call in arriving:
             continue

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from archproof.links import keys
 from archproof.links.breakage import Breakage
 from archproof.links.impact import Party
+from archproof.links.losses import Loss
 from archproof.links.routes import fit, is_same
 from archproof.links.stored_map.view import MapView
 from archproof.links.usage import unanswered, usage_of
@@ -115,15 +116,21 @@ def at_parties(view: MapView, parties: Set[Party]) -> Start:
     return Start(_of_sites(view, sites), parties)
 
 
-def at_diff(breakage: Breakage, components: Set[str]) -> Start:
-    """`components` are those that own a changed file."""
+def at_diff(breakage: Breakage, of_code: Sequence[Loss], components: Set[str]) -> Start:
+    """`of_code` are the lost tables and exports. `components` are those that own a changed file."""
     changed = [
         Subject(change.address, next(iter(links)).provider, list(links), str(change))
         for _, change, links in breakage.schema_changes
     ]
+    changed += (
+        Subject(Address(link.kind, loss.names[0]), link.provider, loss.links, "removed")
+        for loss in of_code
+        for link in loss.links[:1]
+    )
+    removed = _removed(breakage)
     warnings = [Notice(gap.kind, gap.message, gap.file, gap.line) for gap in breakage.gaps]
     parties = {(breakage.organisation.here.repo_id, name) for name in components}
-    return Start([*_removed(breakage), *changed], parties, warnings)
+    return Start([*removed, *changed], parties, warnings)
 
 
 def _removed(breakage: Breakage) -> list[Subject]:

@@ -10,7 +10,7 @@ from archproof.model.facts import CALL_KINDS, Confidence, Fact, FactKind, endpoi
 from archproof.model.graph import PlacedFact
 from archproof.model.refs import ComponentRef, EndpointRef, FileRef
 
-LinkKind = Literal["http", "rpc", "graphql", "topic", "library"]
+LinkKind = Literal["http", "rpc", "graphql", "topic", "library", "table"]
 Basis = Literal["contract", "host", "path", "name"]
 
 CALLING = CALL_KINDS

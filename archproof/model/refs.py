@@ -90,6 +90,7 @@ class TableRef(NamedTuple):
 
     name: str  # without its schema
     technology: str | None = None  # "mongodb" for a collection, or None for a table of SQL
+    columns: tuple[str, ...] | None = None  # those that are used, or None if any could be
     kind: Literal["table"] = "table"
 
 

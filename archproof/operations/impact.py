@@ -8,18 +8,20 @@ from archproof.engine.checking import diff_base, members_of
 from archproof.engine.context import RequestContext
 from archproof.engine.differences import differences
 from archproof.engine.exemptions import staleness_warnings
-from archproof.engine.links.history import GitHistory
+from archproof.engine.links.consumer_tests import ConsumerTests
 from archproof.engine.links.linker import Linker
+from archproof.engine.links.losses import Losses
 from archproof.engine.links.organisation import indexed_organisation, organisation_for
 from archproof.engine.links.stored_map import current_map
 from archproof.engine.repositories import current_repository
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import ownership_in, spec_for_facts
 from archproof.links import subjects
-from archproof.links.breakage import Breakage
+from archproof.links.consumers import Consumers
 from archproof.links.impact import Party, Use, affected_by
 from archproof.links.organisation import Organisation
 from archproof.links.stored_map.view import MapView
+from archproof.links.values import Link
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.refs import parse_component
 from archproof.model.violations import Notice
@@ -27,6 +29,7 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Input
 from archproof.operations.wire.impact import (
     Affected,
+    Consumer,
     Dependency,
     Endpoint,
     ImpactResponse,
@@ -93,10 +96,20 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
     affected = affected_by(view, links, start.parties, request.depth)
     broken = {link for subject in start.subjects if subject.change for link in subject.links}
     unseen, most = Unseen.of(organisation), request.limit
+    consumers, tests = Consumers(organisation), ConsumerTests(context, organisation, revision)
+
+    def harm(link: Link | None) -> dict[str, object]:
+        if link is None or link not in broken:
+            return {}
+        site = link.consumer
+        covering = tests.of(site.repo_id, site.placed.file, site.fact.line)
+        rows = covering and [test._asdict() for test in covering[:most]]
+        return {**consumers.fields(site), "tests": rows}
 
     def dependency(use: Use) -> Dependency:
         return Dependency.model_validate(
             place_fields(organisation, use.site, use.link)
+            | harm(use.link)
             | {
                 "kind": use.link.kind if use.link else "import",
                 "on": "/".join(filter(None, use.on)),
@@ -106,14 +119,14 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
 
     def endpoint(subject: subjects.Subject) -> Endpoint:
         uses = sorted(subject.links, key=lambda link: link.consumer.order)
-        places = [place_fields(organisation, link.consumer, link) for link in uses[:most]]
+        places = [place_fields(organisation, k.consumer, k) | harm(k) for k in uses[:most]]
         provider = subject.provider and place_fields(organisation, subject.provider)
         return Endpoint(
             endpoint=subject.address.name,
             kind=subject.address.kind,
             change=subject.change,
             provider=Place.model_validate(provider) if provider else None,
-            consumers=list(map(Place.model_validate, places)),
+            consumers=list(map(Consumer.model_validate, places)),
             consumer_count=len(uses),
         )
 
@@ -169,7 +182,7 @@ def _start(
     if request.contract_id:
         return subjects.at_contract(view, request.contract_id)
     if request.endpoint:
-        breakage = revision and _breakage(context, organisation, revision, None)
+        breakage = revision and _losses(context, organisation, revision, None).endpoints
         # A request about a consumer's repository means the endpoint wherever it is served.
         named = organisation.here.repo_id if request.repo or request.repo_id else None
         return subjects.at_endpoint(view, request.endpoint, breakage, named)
@@ -187,16 +200,15 @@ def _start(
     )
     spec, changed = spec_for_facts(revision), differences(base, revision)
     owners = {name for path in changed for name in ownership_in(revision, spec).owners(path)}
-    return subjects.at_diff(_breakage(context, organisation, revision, base), owners)
+    losses = _losses(context, organisation, revision, base)
+    return subjects.at_diff(losses.endpoints, losses.of_code, owners)
 
 
-def _breakage(
+def _losses(
     context: RequestContext, organisation: Organisation, revision: Revision, base: Revision | None
-) -> Breakage:
-    history = GitHistory(
-        context, organisation.here.repo_id, revision, spec_for_facts(revision), base
-    )
-    return Breakage(organisation, history, with_inner_uses=True)
+) -> Losses:
+    spec = spec_for_facts(revision)
+    return Losses(context, organisation, revision, spec, base, with_inner_uses=True)
 
 
 def _parties(

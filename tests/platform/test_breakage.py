@@ -11,9 +11,11 @@ from tests.links.systems import (
     WHOLE,
     System,
     broken,
+    calling,
     codes,
     lines_of,
 )
+from tests.shop import WAIVER
 from tests.support import commit, git
 
 GONE = [("removed_endpoint", "DELETE /users/{id}", ["acme/web:src/users.ts:2"])]
@@ -234,3 +236,78 @@ def test_a_topic_flows_to_every_subscriber_and_they_rely_on_its_publisher(system
     system.edit("orders", {"a.py": sender.replace("paid", "settled")})
     lines = ["acme/mail:a.py:2", "acme/stock:a.py:2"]
     assert broken(system.check("orders")) == [("removed_endpoint", "order.paid", lines)]
+
+
+def on_shop(statement):
+    connect = "import psycopg\ndb = psycopg.connect('postgresql://db.acme.example/shop')\n"
+    return {"app.py": f"{connect}db.execute('{statement}')\n"}
+
+
+def edge(prefix):
+    route = f"server {{ location {prefix} {{ proxy_pass http://users/; }} }}\n"
+    return {
+        "Dockerfile": "FROM nginx\nCOPY default.conf /etc/nginx/conf.d/\n",
+        "default.conf": route,
+    }
+
+
+MONEY = {"pyproject.toml": '[project]\nname = "money"\n', "money/__init__.py": "CENTS = 1\n"}
+# The provider, its consumer, the harmful change, a repair of each side, and what is lost.
+LASTING = {
+    "column": (
+        on_shop("delete from orders"),
+        on_shop("select total from orders"),
+        {"migrations/2.sql": "ALTER TABLE orders DROP total;"},
+        {"migrations/3.sql": "ALTER TABLE orders ADD total int;"},
+        on_shop("delete from orders"),
+        ("removed_column", "orders.total", ["acme/web:app.py:3"]),
+    ),
+    "export": (
+        MONEY,
+        {"requirements.txt": "money\n", "app.py": "from money import CENTS\n"},
+        {"money/__init__.py": "PENCE = 1\n"},
+        MONEY,
+        {"app.py": "from money import PENCE\n"},
+        ("removed_export", "CENTS", ["acme/web:app.py:1"]),
+    ),
+    "route": (
+        edge("/api/"),
+        {"app.py": calling("http://provider/api/users/1")},
+        edge("/v2/"),
+        edge("/api/"),
+        {"app.py": calling("http://provider/v2/users/1")},
+        ("removed_endpoint", "GET /api/users/1", ["acme/web:app.py:2"]),
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", LASTING)
+def test_other_losses_outlive_their_commits_too(system, kind):
+    provider, consumer, harm, restored, adapted, lost = LASTING[kind]
+    if kind == "route":
+        system.add("users", PROVIDER)
+    system.add("provider", provider)
+    system.add("web", consumer)
+    system.edit("provider", harm)
+    assert broken(system.check("provider")) == [lost]
+    (gone,) = system.ask("provider", "trace_impact", diff={})["endpoints"]
+    assert (gone["endpoint"], lines_of(gone["consumers"])) == lost[1:]
+
+    system.add("provider", {})
+    system.add("provider", {"README": "later"})
+    assert broken(system.check("provider")) == [lost]
+    assert broken(system.check("web")) == [(f"uses_{lost[0]}", lost[1], [])]
+    limited = system.check("provider", sees=["provider", "users"])
+    assert not limited["passed"]
+    assert "acme/web" not in str(limited)
+    for name in ("provider", "web"):
+        (violation,) = system.check(name)["contract_violations"]
+        system.ask(name, "create_waiver", violation_id=violation["violation_id"], **WAIVER)
+        assert system.check(name)["passed"]
+        git(system.folder / name, "clean", "-fdq")
+
+    assert system.check("provider", overlay=restored)["summary"]["suppressed"] == 0
+    assert broken(system.check("provider", overlay=restored)) == []
+    system.add("web", adapted)
+    assert system.check("provider")["passed"]
+    assert system.check("web")["passed"]

@@ -29,7 +29,10 @@ def _only_grows(old: Revision, new: Revision, path: str) -> bool:
     if suffix_of(path) not in BY_SUFFIX or path not in new.listing.files:
         return False
     from archproof.extract.additions import only_adds
+    from archproof.extract.migrations.paths import series_of
 
+    if series_of(path) is not None:
+        return False
     try:
         before = old.read(path) if path in old.listing.files else b""
         return only_adds(suffix_of(path), before or b"", new.read(path) or b"")

@@ -8,7 +8,7 @@ from archproof.engine.links.changes import changed_since
 from archproof.engine.links.organisation import files_of, is_checkout_of, linked_repository
 from archproof.engine.repositories import open_registered
 from archproof.engine.revisions import Revision
-from archproof.links.breakage import Version
+from archproof.links.earlier_states import Version
 from archproof.spec.declarations import Spec
 
 
@@ -24,6 +24,7 @@ class GitHistory:
         """`repo_id` is the registry's name for the repository, and `base` is that of a diff."""
         self._context, self._repo_id, self._spec = context, repo_id, spec
         self._revision, self._base = revision, base
+        self._revisions: dict[str | None, Revision] = {}
         self._git = revision.checkout.git
         self._find_commit = cache(lambda ref: self._git.find_commit(ref) if self._git else None)
 
@@ -50,6 +51,10 @@ class GitHistory:
         old = Revision.of_commit(repository, commit)
         return self._version(old, changed_since(old, self._revision))
 
+    def revision_at(self, commit: str | None) -> Revision:
+        """That of a version which was given out."""
+        return self._revisions[commit]
+
     def has(self, commit: str | None) -> bool:
         if self._git is None or commit is None:
             return False
@@ -69,5 +74,6 @@ class GitHistory:
         return self._git.line("merge-base", commit, self._revision.commit or "HEAD") or commit
 
     def _version(self, old: Revision, changed: list[str]) -> Version:
+        self._revisions[old.commit] = old
         repository = linked_repository(self._context, self._repo_id, old, self._spec)
         return Version(old.commit, repository, files_of(old), changed)

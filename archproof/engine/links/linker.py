@@ -49,6 +49,16 @@ def has_siblings(context: RequestContext, revision: Revision) -> bool:
     return len(entries) > 1 or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
+def organisation_at(
+    context: RequestContext, revision: Revision, spec: Spec, graph: Graph | None = None
+) -> "Organisation":
+    """Over the store if there is one. Even a repository that is indexed alone has records there."""
+    from archproof.engine.links.organisation import lone_organisation, organisation_for
+
+    make = organisation_for if has_store(context, revision) else lone_organisation
+    return make(context, revision, spec, graph or graph_for(context, revision, spec))
+
+
 class Linker:
     """Implements `Links`. The code that links is loaded only once there is something to link."""
 

@@ -92,13 +92,23 @@ def files_of(revision: Revision) -> FileSet:
     return FileSet(revision.listing.files, revision.read)
 
 
+def revision_of(context: RequestContext, other: LinkedRepository) -> Revision:
+    """The files of a registered repository, in the state that was linked."""
+    repository = _registered(context, other.repo_id)
+    return Revision.of_commit(repository, other.commit) if other.commit else revision_at(repository)
+
+
+def _registered(context: RequestContext, repo_id: str) -> Repository:
+    if (entry := context.services.store().registration(repo_id)) is None:
+        raise ArchproofError("unknown_repository", f"'{repo_id}' is not registered any more")
+    return open_registered(context, entry)
+
+
 class _Checkouts(NamedTuple):
     context: RequestContext
 
     def read(self, repo_id: str) -> LinkedRepository:
-        if (entry := self.context.services.store().registration(repo_id)) is None:
-            raise ArchproofError("unknown_repository", f"'{repo_id}' is not registered any more")
-        revision = revision_at(open_registered(self.context, entry))
+        revision = revision_at(_registered(self.context, repo_id))
         return linked_repository(self.context, repo_id, revision, spec_for_facts(revision))
 
     def lag(self, snapshot: Snapshot) -> str | None:

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.changes import may_take_away
-from archproof.engine.links.linker import Linker, has_store
+from archproof.engine.links.linker import Linker, has_store, organisation_at
 from archproof.engine.revisions import Revision
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
 
 if TYPE_CHECKING:
+    from archproof.links.organisation import Organisation
     from archproof.store.base import Store
 
 _FEW_REPOSITORIES = 20
@@ -85,21 +86,14 @@ def link_rules(
     is_relied_on = not is_alone and _may_be_relied_on(context, revision)
     if not (is_relied_on or _may_have_lost_anything(context, revision, base)):
         return []
-    from archproof.engine.links.organisation import organisation_for
     from archproof.engine.links.protection import protecting_rules
 
-    # Even a repository that is indexed alone has records, which only the store's index shows.
-    needs_index = is_alone and has_store(context, revision)
-    sides = [
-        (
-            linker.revision,
-            linker,
-            organisation_for(context, linker.revision, spec, linker.extracted)
-            if needs_index
-            else linker.organisation,
-        )
-        for linker in linkers
-    ]
+    def organisation_of(linker: Linker) -> "Organisation":
+        if is_alone:
+            return organisation_at(context, linker.revision, spec, linker.extracted)
+        return linker.organisation
+
+    sides = [(linker.revision, linker, organisation_of(linker)) for linker in linkers]
     return protecting_rules(context, spec, sides, base)
 
 

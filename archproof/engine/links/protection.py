@@ -1,26 +1,23 @@
 """The built-in rules that keep a repository from breaking its links with others."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import NamedTuple
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.history import GitHistory
+from archproof.engine.links.exports import removed_imports
+from archproof.engine.links.losses import Losses
 from archproof.engine.revisions import Revision
-from archproof.links.breakage import Breakage
+from archproof.links.consumers import Consumers
+from archproof.links.losses import Loss
 from archproof.links.organisation import Organisation
-from archproof.links.readers import reading_lines
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.removals import removed_uses
+from archproof.links.shared_tables import dropped_uses
 from archproof.links.values import (
-    Evidence,
-    Link,
     Site,
 )
 from archproof.model.errors import Span
-from archproof.model.fact_data import EndpointData
-from archproof.model.facts import Confidence, Fact
+from archproof.model.facts import ENDPOINT_FIELDS, Confidence, Gap
 from archproof.model.links import Links
 from archproof.model.refs import FileRef
 from archproof.model.statements import statement
@@ -45,8 +42,8 @@ def protecting_rules(
     """Only those that have something to say, so that other verdicts stay as they are."""
     revision, _, organisation = sides[0]
     repo_id, span = organisation.here.repo_id, Span(spec.files[0], 0, 0, 1, 1)
-    first = Breakage(organisation, GitHistory(context, repo_id, revision, spec, base))
-    breakages = {id(organisation): first}
+    first = Losses(context, organisation, revision, spec, base)
+    by_side = {id(organisation): first}
     # Where both ends lie here, the provider's violation names the consumer's lines already.
     records = organisation.index.recorded(BrokenLink, consumer=repo_id)
     records = [record for record in records if record.provider != repo_id]
@@ -57,14 +54,12 @@ def protecting_rules(
 
     def judge_provider(rule: Rule, view: View) -> Outcome:
         revision, organisation = side_of(view)
-        if id(organisation) not in breakages:
-            breakages[id(organisation)] = Breakage(
-                organisation, GitHistory(context, repo_id, revision, spec)
-            )
-        yield from _provider(rule, view, organisation, breakages[id(organisation)])
+        if id(organisation) not in by_side:
+            by_side[id(organisation)] = Losses(context, organisation, revision, spec)
+        yield from _provider(rule, view, by_side[id(organisation)])
 
     def judge_consumer(rule: Rule, view: View) -> Outcome:
-        yield from _consumer(rule, view, side_of(view)[1], records)
+        yield from _consumer(rule, view, _removed_uses(context, side_of(view)[1], records))
         for reshape in reshapes:
             message = f"{reshape.provider} changed the shape of {reshape.endpoint}"
             message += f" after {reshape.commit[:10]}"
@@ -77,53 +72,27 @@ def protecting_rules(
         text = "keep what other services use"
         found.append(ExtraRule(rule(_OF_PROVIDER, text), judge_provider))
     if records or reshapes:
-        text = "use no endpoint that its provider removed"
+        text = "use nothing that its provider removed"
         found.append(ExtraRule(rule(_OF_CONSUMER, text), judge_consumer))
     return found
 
 
-class _Loss(NamedTuple):
-    """Something that a provider took away from those at the other end of `links`."""
-
-    type: str
-    names: Sequence[str]  # the endpoint, and perhaps a field
-    file: str
-    fact: Fact
-    what: str
-    links: Sequence[Link]
-    until: str  # what a consumer has to do before it may go
-    read_at: Sequence[Evidence] = ()  # the consumers' lines that read the field, where known
-
-
-def _losses(breakage: Breakage) -> Iterator[_Loss]:
-    by_site: dict[Site, list[Link]] = defaultdict(list)
-    for link in breakage.removed:
-        by_site[link.provider].append(link)
-    for site, links in by_site.items():
-        name, commit = site.address.name, (site.fact.data_of(EndpointData).commit or "")[:10]
-        verb = "published" if site.fact.protocol == "topic" else "served"
-        evidence = f"{name} was {verb} here at {commit}"
-        fact = Fact("change", site.fact.line, evidence, data=EndpointData(commit=commit))
-        what, until = f"{name} is no longer {verb}", "stopped relying on it"
-        yield _Loss("removed_endpoint", [name], site.placed.file, fact, what, links, until)
-    for file, change, bound in breakage.schema_changes:
-        names, what = [change.address.name, change.field], f"In {change.address.name}, {change}"
-        fact, until = Fact("declaration", change.line, what), "adapted each file that uses it"
-        read_at = reading_lines(change, [link.consumer for link in bound])
-        yield _Loss("incompatible_change", names, file, fact, what, list(bound), until, read_at)
-
-
-def _provider(rule: Rule, view: View, organisation: Organisation, breakage: Breakage) -> Outcome:
-    for loss in _losses(breakage):
-        yield from _finding(rule, view, organisation, loss)
-    yield from breakage.gaps
-    for spot in breakage.blind_spots():
+def _provider(rule: Rule, view: View, losses: Losses) -> Outcome:
+    organisation = losses.organisation
+    consumers = Consumers(organisation)
+    for loss in losses.in_use:
+        yield from _finding(rule, view, organisation, loss, consumers)
+    spots = losses.blind_spots()
+    yield from losses.gaps
+    for spot in spots:
         is_missing = spot.code != "unseen_consumers"  # a whole repository, not a few calls
         yield Unchecked(RuleNote(rule.id, spot.message)) if is_missing else spot
     view.reader.searched.update(record.path for record in organisation.here.endpoint_records)
 
 
-def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) -> Iterator[Finding]:
+def _finding(
+    rule: Rule, view: View, organisation: Organisation, loss: Loss, described: Consumers
+) -> Iterator[Finding]:
     type_, names, file, fact, what, links, until, read_at = loss
     component = links[0].provider.placed.subject
     firm = [link for link in links if link.confidence == "definite"]
@@ -149,6 +118,7 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
             "file": use.consumer.placed.file,
             "line": use.consumer.fact.line,
             "confidence": use.confidence,
+            **described.fields(use.consumer),
         }
         for use in uses.values()
     ]
@@ -167,25 +137,48 @@ def _finding(rule: Rule, view: View, organisation: Organisation, loss: _Loss) ->
             "high",
         ),
         support=[site.placed._replace(file=site.file.label) for site in shown],
-        detected={"endpoint": names[0], "consumers": consumers}
+        detected={"endpoint": names[0], "change": what, "consumers": consumers}
         | ({"read_at": [line._asdict() for line in read_at]} if read_at else {}),
         listed_in="contract_violations",
     )
 
 
-def _consumer(
-    rule: Rule, view: View, organisation: Organisation, records: Sequence[BrokenLink]
-) -> Outcome:
-    for site, record in removed_uses(organisation, records):
+def _removed_uses(
+    context: RequestContext, organisation: Organisation, records: Sequence[BrokenLink]
+) -> Iterator[tuple[Site, BrokenLink] | Gap]:
+    def of_kinds(*kinds: str) -> list[BrokenLink]:
+        return [record for record in records if record.kind in kinds]
+
+    yield from removed_uses(organisation, of_kinds(*ENDPOINT_FIELDS))
+    yield from dropped_uses(organisation, of_kinds("table"))
+    yield from removed_imports(context, organisation, of_kinds("library"))
+
+
+def _noun(record: BrokenLink) -> str:
+    if record.kind == "table":
+        return "column" if "." in record.endpoint else "table"
+    return "export" if record.kind == "library" else "endpoint"
+
+
+def _consumer(rule: Rule, view: View, uses: Iterable[tuple[Site, BrokenLink] | Gap]) -> Outcome:
+    for use in uses:
+        if isinstance(use, Gap):
+            yield use
+            continue
+        site, record = use
         confidence: Confidence = "probable" if record.doubt else site.fact.confidence
         placed = site.placed._replace(fact=site.fact._replace(confidence=confidence))
+        if record.kind == "table":  # Such a fact has no edge that a waiver could name.
+            placed = statement(
+                site.repo_id, placed.subject, record.endpoint, placed.file, placed.fact
+            )
         if view.counts(placed):
             message = f"{record.provider} removed {record.endpoint} after {record.commit[:10]}"
             text = f"Stop using it, or have {record.provider} restore it in {record.file}."
             components = list(filter(None, [placed.subject]))
             yield finding_at(
                 rule,
-                "uses_removed_endpoint",
+                f"uses_removed_{_noun(record)}",
                 [record.endpoint],
                 placed,
                 message,

@@ -4,11 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.history import GitHistory
+from archproof.engine.links.losses import Losses
 from archproof.engine.links.organisation import indexed_organisation, linked_repository
 from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
-from archproof.links.breakage import Breakage
 from archproof.links.records import BrokenLink, LinkRecord, SchemaChangedLink
 from archproof.links.removals import broken_by
 from archproof.spec.declarations import Spec
@@ -25,9 +24,9 @@ def record_breakage(
         store.change(SchemaChangedLink, record.key, lambda _: None)
     here = linked_repository(context, repo_id, revision, spec)
     organisation = indexed_organisation(context, here)
-    breakage = Breakage(organisation, GitHistory(context, repo_id, revision, spec))
-    _replace_records(store, BrokenLink, repo_id, broken_by(organisation))
-    _replace_records(store, SchemaChangedLink, repo_id, breakage.schema_change_records())
+    losses = Losses(context, organisation, revision, spec)
+    _replace_records(store, BrokenLink, repo_id, [*broken_by(organisation), *losses.records()])
+    _replace_records(store, SchemaChangedLink, repo_id, losses.endpoints.schema_change_records())
 
 
 def _replace_records(

@@ -90,13 +90,30 @@ class Follower:
             return
         starts = [symbol]
         if taken.mentioned is not None:
-            offered = self._members_of(symbol._replace(name=())).names
+            offered = self.members_of(symbol)
             starts = [symbol._replace(name=(name,)) for name in sorted(offered & taken.mentioned)]
             starts.append(symbol._replace(certain=False))
         for start in starts:
             if start not in self._trails:
                 self._trails[start] = self._search(start)
             yield start.name, self._trails[start]
+
+    def members_of(self, module: Symbol) -> Set[str]:
+        """The names that a wildcard import of the module brings in."""
+        return self._members_of(self._real(module)._replace(name=())).names
+
+    def offers(self, module: Symbol, name: str) -> bool:
+        """Whether the name leads from the module to a definition. In doubt, it does."""
+        pending, visits = [module._replace(name=(name,))], _Visits()
+        for symbol in map(self._real, pending):
+            rows = list(self._next_steps(symbol, guesses=False)) if symbol.name else []
+            if not symbol.name or (not rows and self._table(symbol).exports.is_open):
+                return True
+            for row in rows:
+                if row.source is None:
+                    return True
+                pending += filter(None, [visits.first(row.source)])
+        return False
 
     def _search(self, start: Symbol) -> Trail:
         trail, visits, outline = Trail([], []), _Visits(), self._outline
@@ -122,7 +139,7 @@ class Follower:
                     pending.append(Origin(unseen, through if file in through else (*through, file)))
         return trail
 
-    def _next_steps(self, symbol: Symbol) -> Iterator[Export]:
+    def _next_steps(self, symbol: Symbol, guesses: bool = True) -> Iterator[Export]:
         """Yields the rows that supply `symbol`, with sources narrowed to what is asked for."""
         table, name = self._table(symbol), _stem(symbol.name)
         exports, is_wildcard = table.exports, symbol.name == (WILDCARD,)
@@ -153,7 +170,7 @@ class Follower:
         if exports.problem and not known:
             yield Export((), problem=exports.problem)
         yield from _in_force(known, possible, exports.is_open)
-        if not (known or possible):  # it may be declared in a way that no table shows
+        if guesses and not (known or possible):  # it may be declared in a way that no table shows
             yield from map(_doubted, unlikely)
 
     def _members_behind(self, wildcard: Export, siblings: Sequence[Export]) -> _Members:

@@ -8,6 +8,7 @@ from tree_sitter import Node
 
 from archproof.languages.analysis import Reader
 from archproof.languages.go.imports import parsed
+from archproof.languages.go.symbols import declared_in
 from archproof.languages.nodes import child, children_of, field
 from archproof.languages.syntax import nodes_at, normalised, text_of
 
@@ -20,6 +21,7 @@ _INSTANCES = {"generic_type": "type", "index_expression": "operand"}
 class AliasSummary(TypedDict):
     package: str
     aliases: list[tuple[str, Qualified]]
+    declared: list[str]  # its types, variables, constants and functions
     used: list[Qualified]
     is_broken: bool
 
@@ -32,6 +34,7 @@ def _read(suffix: str, content: bytes) -> AliasSummary:
     return {
         "package": text_of(child(child(root, "package_clause"))),
         "aliases": list(_aliases(root)),
+        "declared": list(declared_in(root, with_methods=False)),
         "used": sorted(set(filter(None, used))),
         "is_broken": root.has_error,
     }

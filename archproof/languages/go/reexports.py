@@ -40,6 +40,9 @@ class GoNames:
             summary = self._aliases.of(path)
             if summary is None or summary["is_broken"]:
                 problem = f"{path} could not be read"
+            rows += (
+                Export((name,), file=path) for name in (summary["declared"] if summary else ())
+            )
             if summary and summary["aliases"] and (imports := self._imports.of(path)):
                 packages = self._packages(path, imports["imports"])
                 for name, (qualifier, member) in summary["aliases"]:

@@ -29,14 +29,14 @@ class GoDeclarations(TypedDict):
 def _read(suffix: str, content: bytes) -> GoDeclarations:
     root = parsed(normalised(content) + b"\n")
     package = text_of(child(child(root, "package_clause")))
-    return {"package": package, "names": list(dict.fromkeys(_declared_in(root)))}
+    return {"package": package, "names": list(dict.fromkeys(declared_in(root)))}
 
 
-def _declared_in(group: Node) -> Iterator[str]:
+def declared_in(group: Node, with_methods: bool = True) -> Iterator[str]:
     for node in children_of(group):
         if node.type in _GROUPS:
-            yield from _declared_in(node)
-        else:
+            yield from declared_in(node, with_methods)
+        elif with_methods or node.type != "method_declaration":
             yield from (text_of(n) for n in node.children_by_field_name("name") if n.is_named)
 
 

@@ -8,6 +8,7 @@ from tree_sitter import Node
 from archproof.languages.analysis import Reader
 from archproof.languages.nodes import child, children_of, field
 from archproof.languages.rust.lexing import Code
+from archproof.languages.rust.scanning import CRATE, PRIVATE, PUBLIC
 from archproof.languages.syntax import text_of
 
 _IN_A_MACRO = re.compile(
@@ -21,14 +22,18 @@ _PATHS = ("identifier", "type_identifier", "scoped_identifier", "scoped_type_ide
 
 
 class ModuleItems(TypedDict):
-    # Each item's name, whether it is public, and the path for which it is only another name.
-    items: list[tuple[str, bool, str]]
+    # Each item's name, its visibility, and the path for which it is only another name.
+    items: list[tuple[str, int, str]]
     has_macros: bool  # they may declare more
 
 
 class FileItems(TypedDict):
     modules: dict[tuple[str, ...], ModuleItems]  # by the names of the inline modules on the way
     used: list[str]
+
+
+def _visibility(modifier: str) -> int:
+    return CRATE if "(" in modifier else PUBLIC if modifier else PRIVATE
 
 
 def _read(suffix: str, content: bytes) -> FileItems:
@@ -42,12 +47,15 @@ def _read(suffix: str, content: bytes) -> FileItems:
             if node.type in ("mod_item", "foreign_mod_item"):
                 pending += [((*path, name) if name else path, inner)] if inner else []
             elif name:
-                is_public = child(node, "visibility_modifier") or node.type == "macro_definition"
-                module["items"].append((name, bool(is_public), _aliased(node)))
+                written = text_of(child(node, "visibility_modifier"))
+                visibility = _visibility("pub" if node.type == "macro_definition" else written)
+                module["items"].append((name, visibility, _aliased(node)))
             elif node.type in ("macro_invocation", "expression_statement", "ERROR"):
                 module["has_macros"] = True
                 declared = _IN_A_MACRO.findall(code.text, node.start_byte, node.end_byte)
-                module["items"] += [(item.decode(), bool(pub), "") for pub, item in declared]
+                module["items"] += [
+                    (item.decode(), _visibility(pub.decode()), "") for pub, item in declared
+                ]
     return {
         "modules": modules,
         "used": sorted({word.decode() for word in _USED.findall(code.text)}),

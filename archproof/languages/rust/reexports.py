@@ -17,7 +17,7 @@ from archproof.languages.rust.crates import Item, Lost, Meaning
 from archproof.languages.rust.items import ITEMS, ModuleItems
 from archproof.languages.rust.modules import SUMMARY, Module, ModuleTrees
 from archproof.languages.rust.resolver import ImportResolver
-from archproof.languages.rust.scanning import PRIVATE
+from archproof.languages.rust.scanning import CRATE, PRIVATE, PUBLIC
 
 _IN_A_MACRO = ModuleItems(items=[], has_macros=True)
 
@@ -26,7 +26,7 @@ class _View(NamedTuple):
     """A module, as a path or a glob sees it."""
 
     module: Module
-    shows_private: bool = True
+    least: int = PRIVATE  # the lowest visibility that is seen from there
 
 
 class RustNames:
@@ -57,7 +57,8 @@ class RustNames:
         globs = [seen for seen, written in names.get(WILDCARD, ()) if imported and written == path]
         for meaning in self._resolver.resolve(scope, path, imported):
             if isinstance(meaning, Item):
-                yield Taken(line, _symbol(meaning))
+                least = PRIVATE if meaning.module.root == scope.root else PUBLIC
+                yield Taken(line, _symbol(meaning, least))
             elif isinstance(meaning, Module) and globs and meaning.file != file.path:
                 mentioned = None
                 if max(globs) == PRIVATE:
@@ -72,13 +73,13 @@ class RustNames:
         self._items.load(files)
 
     def exports(self, file: str, scope: Hashable) -> Exports:
-        module, shows_private = cast(_View, scope)
+        module, least = cast(_View, scope)
         if (summary := self._items.of(file)) is None:
             return UNREADABLE
         own = summary["modules"].get(self._inline_path(module), _IN_A_MACRO)
         rows: list[Export] = []
-        for name, is_public, aliased in own["items"]:
-            if is_public or shows_private:
+        for name, visibility, aliased in own["items"]:
+            if visibility >= least:
                 rows += (
                     self._rows(module, name, aliased, False)
                     if aliased
@@ -86,7 +87,7 @@ class RustNames:
                 )
         for name, bindings in self._trees.scope(module)["names"].items():
             for visibility, path in bindings:
-                if visibility != PRIVATE or shows_private:
+                if visibility >= least:
                     number = len(rows)
                     rows += (
                         r._replace(statement=number) for r in self._rows(module, name, path, True)
@@ -119,9 +120,9 @@ class RustNames:
         return (*self._inline_path(module.outer), next(names, ""))
 
 
-def _symbol(item: Item) -> Symbol:
-    return Symbol(item.module.file, (item.name,), _View(item.module))
+def _symbol(item: Item, least: int = PRIVATE) -> Symbol:
+    return Symbol(item.module.file, (item.name,), _View(item.module, least))
 
 
 def _behind_glob(viewer: Module, target: Module) -> Symbol:
-    return Symbol(target.file, (), _View(target, target in viewer.lineage()))
+    return Symbol(target.file, (), _View(target, PRIVATE if target in viewer.lineage() else CRATE))

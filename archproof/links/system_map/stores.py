@@ -165,7 +165,7 @@ def _with_tables(
     service: Service, edges: Sequence[Edge], connections: ServiceConnections, code: SystemCode
 ) -> Iterator[Edge]:
     tables = defaultdict(set)
-    for _, table, holders in _table_uses(service, edges, connections, code):
+    for _, table, holders in table_uses(service, edges, connections, code):
         for node_id in holders:
             tables[node_id].add(table.name)
     return (edge._replace(uses=tuple(sorted(tables[edge.target.id]))) for edge in edges)
@@ -175,7 +175,7 @@ def table_edges(service: Service, edges: Sequence[Edge], code: SystemCode) -> It
     """`edges` hold its edges to datastores. A table in none of them counts as the service's own."""
     own = [edge for edge in edges if edge.kind == "store" and edge.source.id == service.id]
     technologies = {edge.target.id: edge.target.technology for edge in own}
-    for site, table, holders in _table_uses(service, own, ServiceConnections(service, code), code):
+    for site, table, holders in table_uses(service, own, ServiceConnections(service, code), code):
         kind: DetailKind = "reads" if site.fact.kind == "reads_table" else "writes"
         confidence = site.fact.confidence if len(holders) < 2 else "probable"
         for holder in holders or [service.id]:
@@ -185,7 +185,7 @@ def table_edges(service: Service, edges: Sequence[Edge], code: SystemCode) -> It
             yield Edge(service_node(service), node, kind, confidence, (evidence_of(site),))
 
 
-def _table_uses(
+def table_uses(
     service: Service, edges: Sequence[Edge], connections: ServiceConnections, code: SystemCode
 ) -> Iterator[tuple[Site, TableRef, set[str]]]:
     """Each line that names a table, with the ids of the datastores that could hold it."""

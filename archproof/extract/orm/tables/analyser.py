@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Set
 
 from archproof.extract.orm.scopes import File
 from archproof.extract.orm.tables.code import Code, is_migration
+from archproof.extract.orm.tables.columns import listed
 from archproof.extract.orm.tables.methods import EITHER
 from archproof.extract.orm.tables.naming import BY_ECOSYSTEM
 from archproof.extract.orm.tables.naming.base import MONGODB, Naming
@@ -43,7 +44,13 @@ class TableAnalyser:
 def _distinct(accesses: Iterable[Access]) -> list[Access]:
     firsts: dict[object, Access] = {}
     for access in sorted(accesses, key=lambda access: access.line):
-        firsts.setdefault((access.kind, access.table, access.line), access)
+        table = access.table
+        key = access.kind, table and table._replace(columns=None), access.line
+        first = firsts.setdefault(key, access)
+        if table and first.table and first.table.columns not in (None, table.columns):
+            known = first.table.columns or ()
+            both = None if table.columns is None else listed([*table.columns, *known])
+            firsts[key] = first._replace(table=table._replace(columns=both))
     return list(firsts.values())
 
 

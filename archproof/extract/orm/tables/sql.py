@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -59,6 +59,7 @@ class Reference(NamedTuple):
     kind: TableKind
     name: str | None  # None if it is computed, or the statement cannot be parsed
     owner: str | None = None  # in JPQL's `join o.pets`, the entity that `o` stands for
+    columns: tuple[str, ...] | None = None  # None if it could use any
 
 
 def has_no_tables(text: str) -> bool:
@@ -102,7 +103,7 @@ def _references_in(statement: str, may_be_broken: bool) -> list[Reference]:
     if tree is None:
         return [unknown] if may_be_broken else []
     hidden = [Reference("reads_table", None)] if _SOURCE.search(rest) else []
-    return [*_tables_of(tree), *hidden]
+    return [*(table._replace(columns=None) for table in _tables_of(tree)), *hidden]
 
 
 def _selects_a_value(statement: str) -> bool:
@@ -154,13 +155,57 @@ def _tables_of(tree: "exp.Expr") -> Iterator[Reference]:
     ]
     for table in written:
         if not _is_temporary(table):
-            yield Reference("writes_table", _name_of(table))
+            yield Reference("writes_table", _name_of(table), None, _columns_of(table, tables))
     for table in tables:
         if _is_target(table) or any(table is target for target in written):
             continue
         if not _is_temporary(table) and not _CATALOG.match(f"{table.db}.{table.name}"):
             owner = aliased.get(table.db.lower())
-            yield Reference("reads_table", _name_of(table), owner.name if owner else None)
+            columns = _columns_of(table, tables)
+            yield Reference("reads_table", _name_of(table), owner.name if owner else None, columns)
+
+
+def _columns_of(table: "exp.Table", tables: Sequence["exp.Table"]) -> tuple[str, ...] | None:
+    """A column that is written without its table counts for each table of the statement."""
+    from sqlglot import exp
+
+    tree, own = table.root(), {table.name.lower(), table.alias.lower()}
+    others = {t.alias_or_name.lower() for t in tables if t.name.lower() != table.name.lower()} - own
+    if isinstance(tree, exp.Insert | exp.Copy) and tree.this is table:
+        return None  # It gives a value for every column.
+    names = set()
+    for node in tree.find_all(exp.Star, exp.Identifier):
+        place = node.parent
+        if isinstance(place, exp.Column) and (
+            node is not place.this or place.table.lower() in others
+        ):
+            continue
+        if isinstance(node, exp.Star):
+            if not isinstance(place, exp.Count):
+                return None
+        elif HOLE in node.name:
+            if not isinstance(place, exp.Table) and not _is_value(place):
+                return None
+        elif not isinstance(place, exp.Table | exp.TableAlias | exp.Alias):
+            if node.name.lower() in own and not (isinstance(place, exp.Column) and place.table):
+                return None  # The whole row is taken, as in `to_json(orders)`.
+            names.add(node.name)
+    return tuple(sorted(names))
+
+
+def _is_value(hole: "exp.Expr | None") -> bool:
+    """Whether a part that is known only at run time stands where a parameter does."""
+    from sqlglot import exp
+
+    while isinstance(hole, exp.Expr) and isinstance(hole.parent, exp.Cast | exp.Paren | exp.Any):
+        hole = hole.parent
+    if hole is None or isinstance(hole, exp.Schema | exp.TableAlias):
+        return False
+    is_operand = (
+        isinstance(hole.parent, exp.Binary | exp.In | exp.Between) and hole.arg_key != "this"
+    )
+    is_listed = isinstance(hole.parent, exp.Tuple | exp.Limit | exp.Offset)
+    return is_listed or (is_operand and not isinstance(hole.parent, exp.Connector))
 
 
 def _is_target(table: "exp.Table") -> bool:

@@ -9,7 +9,7 @@ from archproof.extract.orm.scopes import File, Scope
 from archproof.extract.orm.tables import sql
 from archproof.extract.orm.tables.code import SQL_WORDS, Code, option_of
 from archproof.extract.orm.tables.mappers import statements_in
-from archproof.extract.orm.tables.naming.base import Naming, Tables, name_of, named
+from archproof.extract.orm.tables.naming.base import Naming, Tables, name_of, named, with_columns
 from archproof.extract.orm.tables.texts import TEXT_CALLS
 from archproof.languages import ir
 from archproof.languages.analysis import Reader
@@ -137,7 +137,7 @@ class Statements:
             if is_jpql:
                 text = re.sub(r"(?i)^\s*(?=from\s)", "select * ", _JPQL_ONLY.sub(" ", text))
             for reference in sql.references(text, is_sql) if len(text) > len("truncate") else ():
-                tables = self._entity(reference, scope) if is_jpql else named(reference.name)
+                tables = self._entity(reference, scope) if is_jpql else _named_by(reference)
                 for table in tables:
                     yield Access(
                         reference.kind, table, line, "in SQL", "definite" if is_sql else "probable"
@@ -149,7 +149,12 @@ class Statements:
         if reference.owner:
             return self._naming.of_field(reference.owner, name, path) or [None]
         is_class_name = name[:1].isupper() and not name.isupper()
-        return self._naming.of_name(name, path, "") or named(None if is_class_name else name)
+        table = reference._replace(name=None if is_class_name else name)
+        return self._naming.of_name(name, path, "") or _named_by(table)
+
+
+def _named_by(reference: sql.Reference) -> Tables:
+    return with_columns(named(reference.name), reference.columns)
 
 
 def _values_of(call: ir.Call) -> Iterator[Expr]:

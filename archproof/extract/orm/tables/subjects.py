@@ -146,8 +146,8 @@ class Subjects:
             for base in scope.node.base_texts if isinstance(scope.node, ir.Class) else ():
                 if generic := _REPOSITORY.search(base):
                     return self.of_type(generic[1].partition(",")[0], scope, library) or [None]
-        return self._naming.of_class(holder, library)
+        return self._naming.of_model(holder, library)
 
     def of_type(self, type_text: str, scope: Scope, library: str) -> Tables:
         models = self._code.classes_in(type_text, scope)
-        return next(filter(None, (self._naming.of_class(model, library) for model in models)), [])
+        return next(filter(None, (self._naming.of_model(model, library) for model in models)), [])

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from archproof.extract.orm.scopes import Scope
+from archproof.extract.orm.tables import columns
 from archproof.extract.orm.tables.code import Code, option_of
+from archproof.extract.orm.tables.columns import Columns
 from archproof.languages import ir
 from archproof.languages.ir import Expr
 from archproof.model.refs import TableRef
@@ -20,9 +22,22 @@ class Naming:
 
     def __init__(self, code: Code) -> None:
         self.code = code
+        self._models: dict[tuple[Scope, str], Tables] = {}
 
     def of_class(self, model: Scope, library: str) -> Tables:
         return []
+
+    def of_model(self, model: Scope, library: str) -> Tables:
+        """What `of_class` gives, with the columns that the model maps."""
+        if (model, library) not in self._models:
+            tables = self.of_class(model, library)
+            if any(table and table.columns is None and not table.technology for table in tables):
+                tables = with_columns(tables, self.columns(model, library))
+            self._models[model, library] = tables
+        return self._models[model, library]
+
+    def columns(self, model: Scope, library: str) -> Columns:
+        return columns.of_model(self.lineage(model), self.code)
 
     def of_call(self, call: ir.Call, scope: Scope, library: str) -> Tables:
         """For a call that makes a model, such as `mongoose.model("Order", schema)`."""
@@ -46,6 +61,10 @@ class Naming:
 
 def named(name: str | None, technology: str | None = None) -> Tables:
     return [TableRef(name, technology) if name else None]
+
+
+def with_columns(tables: Tables, used: Columns) -> Tables:
+    return [table and table._replace(columns=used) for table in tables]
 
 
 def name_of(model: Scope) -> str:

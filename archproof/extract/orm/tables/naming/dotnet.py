@@ -10,6 +10,7 @@ from inflection import underscore
 from archproof.extract.orm.origins import type_text_of
 from archproof.extract.orm.scopes import File, Scope
 from archproof.extract.orm.tables.code import chain_of, receivers_of
+from archproof.extract.orm.tables.columns import ANY_KEY, Columns, listed
 from archproof.extract.orm.tables.naming.base import (
     Naming,
     Tables,
@@ -22,6 +23,8 @@ from archproof.languages import ir
 from archproof.languages.resolver import nearest
 
 _BUILT = re.compile(r"\bEntity(?:TypeBuilder)?<(?:[\w.]*\.)?(\w+)>")
+_RENAMED = re.compile(r'\bProperty[^;]*?[."](\w+)"?\s*\)[^;]*?HasColumnName\(\s*"([^"]+)"')
+_SHADOW = re.compile(r'\bProperty(?:<[^(]*>)?\(\s*"(\w+)"')
 # For the name of an entity, the name of its table in each file that gives one.
 _Names = Mapping[str, Mapping[str, str | None]]
 
@@ -42,6 +45,25 @@ class DotnetNaming(Naming):
         name = sets[nearest(model.file.path, sets)[0]] if sets else name_of(model)
         return named(underscore(name) if name and self._is_snake_case else name)
 
+    def columns(self, model: Scope, library: str) -> Columns:
+        """A model builder may rename a property's column, or add one that no property has."""
+        names = set(super().columns(model, library) or ())
+        for text in self._builders:
+            if names and re.search(rf"\b{name_of(model)}>", text):
+                if re.search(r"\b(?:Owns(?:One|Many)|ComplexProperty|HasDiscriminator)\b", text):
+                    return None
+                renamed = [(old, new) for old, new in _RENAMED.findall(text) if old in names]
+                # A file that builds several entities does not show whose property is meant.
+                if len(set(_BUILT.findall(text))) == 1:
+                    names.difference_update(old for old, _ in renamed)
+                names.update([*(new for _, new in renamed), *_SHADOW.findall(text)])
+        return listed([ANY_KEY, *names]) if names else None
+
+    @cached_property
+    def _builders(self) -> list[str]:
+        paths = sorted(self.code.mentioning("Entity", "EntityTypeBuilder"))
+        return [self.code.project.text(path) or "" for path in paths]
+
     @cached_property
     def _is_snake_case(self) -> bool:
         return bool(self.code.mentioning("UseSnakeCaseNamingConvention"))
@@ -49,9 +71,7 @@ class DotnetNaming(Naming):
     @cached_property
     def _entities(self) -> set[str]:
         """The classes that a model builder is told about."""
-        paths = self.code.mentioning("Entity", "EntityTypeBuilder")
-        texts = (self.code.project.text(path) or "" for path in paths)
-        return {name for text in texts for name in _BUILT.findall(text)}
+        return {name for text in self._builders for name in _BUILT.findall(text)}
 
     @cached_property
     def _sets(self) -> _Names:

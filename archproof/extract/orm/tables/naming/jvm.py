@@ -52,14 +52,14 @@ class JvmNaming(Naming):
 
     def of_name(self, name: str, path: str, library: str) -> Tables:
         entity = self._entity(name, path)
-        return self.of_class(entity, library) if entity else []
+        return self.of_model(entity, library) if entity else []
 
     def of_field(self, entity: str, field: str, path: str) -> Tables:
         owner = self._entity(entity, path)
         for holder in self.lineage(owner) if owner else ():
             for binding in holder.bindings.get(field, ()):
                 for target in self.code.classes_in(type_text_of(binding.declaration), holder):
-                    return self.of_class(target, "")
+                    return self.of_model(target, "")
         return []
 
     def _entity(self, name: str, path: str) -> Scope | None:

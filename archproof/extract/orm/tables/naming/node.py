@@ -10,6 +10,7 @@ from inflection import pluralize, underscore
 from archproof.extract.orm.origins import LibraryObject
 from archproof.extract.orm.scopes import Scope
 from archproof.extract.orm.tables.code import option_of, receiver_of
+from archproof.extract.orm.tables.columns import ANY_KEY, Columns, listed, of_attributes
 from archproof.extract.orm.tables.naming.base import (
     MONGODB,
     Naming,
@@ -19,6 +20,7 @@ from archproof.extract.orm.tables.naming.base import (
     member_of,
     name_of,
     named,
+    with_columns,
 )
 from archproof.languages import ir
 from archproof.languages.ir import Expr
@@ -26,6 +28,7 @@ from archproof.languages.resolver import nearest
 
 _PRISMA_MODEL = re.compile(r"^[ \t]*(?:model|view)[ \t]+(\w+)\s*\{(.*?)^[ \t]*\}", re.M | re.S)
 _PRISMA_MAP = re.compile(r'^[ \t]*@@map\(\s*(?:name:\s*)?"([^"]+)"', re.MULTILINE)
+_PRISMA_FIELD = re.compile(r'^[ \t]*(\w+)[ \t]+\w(?:.*?@map\(\s*(?:name:\s*)?"([^"]+)")?', re.M)
 # Where Mongoose differs from English: the first words stay as they are, and the others are regular.
 _UNCOUNTABLE = re.compile(
     "advice|energy|excretion|digestion|cooperation|health|justice|labour|machinery|equipment"
@@ -55,6 +58,13 @@ class NodeNaming(Naming):
             getter = model.file.scopes.get(id(value))
             return self.spelt(getter.returns[0] if getter and getter.returns else value, model)
         return self.of_name(name, model.file.path, library) if "sequelize" in library else []
+
+    def columns(self, model: Scope, library: str) -> Columns:
+        """Only a class with decorators declares its columns in its fields."""
+        if not any(annotations_of(model, "Entity", "Table")):
+            return None
+        declared = super().columns(model, library)
+        return declared and ((ANY_KEY, *declared) if "sequelize" in library else declared)
 
     def of_call(self, call: ir.Call, scope: Scope, library: str) -> Tables:
         method, arguments = ir.last_name(call), call.arguments
@@ -95,7 +105,12 @@ class NodeNaming(Naming):
                     return self.spelt(value, step.scope, MONGODB)
         return []
 
-    def _sequelize(self, name: str | None, options: ir.Call, scope: Scope) -> Tables:
+    def _sequelize(self, name: str | None, call: ir.Call, scope: Scope) -> Tables:
+        position = {"init": 0, "define": 1}.get(ir.last_name(call), len(call.arguments))
+        attributes = next(iter(call.arguments[position:]), None)
+        return with_columns(self._sequelize_table(name, call, scope), of_attributes(attributes))
+
+    def _sequelize_table(self, name: str | None, options: ir.Call, scope: Scope) -> Tables:
         if value := option_of(options, "tableName"):
             return self.spelt(value, scope)
         if value := option_of(options, "modelName"):
@@ -145,9 +160,9 @@ class NodeNaming(Naming):
             store = MONGODB if re.search(r'provider\s*=\s*"mongodb"', schema) else None
             for name, body in _PRISMA_MODEL.findall(schema):
                 mapped = _PRISMA_MAP.search(body)
-                models[name[:1].lower() + name[1:]][path] = named(
-                    mapped[1] if mapped else name, store
-                )
+                tables = named(mapped[1] if mapped else name, store)
+                fields = listed(given or field for field, given in _PRISMA_FIELD.findall(body))
+                models[name[:1].lower() + name[1:]][path] = with_columns(tables, fields)
         return models
 
 

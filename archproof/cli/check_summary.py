@@ -1,0 +1,84 @@
+"""A verdict as Markdown for a pull request: who breaks, and which of their tests would show it."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, cast
+
+from archproof.cli.markdown import MOST_ROWS, code, row
+from archproof.engine.checking import Check
+from archproof.engine.context import RequestContext
+from archproof.engine.links.consumer_tests import ConsumerTests, CoveringTest
+from archproof.engine.links.linker import organisation_at
+from archproof.model.text import counted
+
+_TESTS_SHOWN = 3
+_OTHERS_SHOWN = 10
+_DOUBTS = ("probable_violation", "unseen_consumers", "stale_snapshot", "hidden_repositories")
+_Consumer = Mapping[str, Any]  # an entry of a violation's `detected.consumers`
+
+
+def summary(context: RequestContext, check: Check) -> Iterator[str]:
+    verdict = check.verdict
+    organisation = organisation_at(context, check.revision, check.spec)
+    tests = ConsumerTests(context, organisation, check.revision)
+    by_service: dict[tuple[str, str], list[tuple[_Consumer, str]]] = defaultdict(list)
+    others = []
+    for violation in verdict.violations:
+        detected = check.judgement.findings[violation.id].detected
+        consumers = cast(Sequence[_Consumer], detected.get("consumers", ()))
+        for consumer in consumers:
+            for name in consumer["services"] or [consumer["component_id"] or ""]:
+                what = str(detected["change"])
+                by_service[consumer["repo_id"], name].append((consumer, what))
+        if not consumers:
+            others.append(f"{violation.block}: {violation.message}")
+    yield from ("### Who breaks", "")
+    if verdict.failure:
+        yield from (f"The check is incomplete: {code(verdict.failure.message)}", "")
+    if not by_service:
+        yield "No service is seen to break."
+    organisation.with_ids({repo_id for repo_id, _ in by_service})
+    room = MOST_ROWS
+    for (repo_id, name), uses in sorted(by_service.items()):
+        if room > 0:
+            yield from _service(repo_id, name, uses[:room], tests)
+        room -= len(uses)
+    if room < 0:
+        yield from (f"The first {MOST_ROWS} lines are shown.", "")
+    if by_service:
+        yield "Tests are found by reading the code. None was run."
+    doubts = [warning.message for warning in verdict.warnings if warning.code in _DOUBTS]
+    for heading, lines in (("Other violations", others), ("Not sure", doubts)):
+        yield from ("", f"{heading} ({len(lines):,}):", "") if lines else ()
+        yield from (f"- {code(line)}" for line in lines[:_OTHERS_SHOWN])
+    yield ""
+
+
+def _service(
+    repo_id: str, name: str, uses: Sequence[tuple[_Consumer, str]], tests: ConsumerTests
+) -> Iterator[str]:
+    owners = dict.fromkeys(owner for consumer, _ in uses for owner in consumer["owners"])
+    owned = f"owned by {', '.join(map(code, owners))}" if owners else "with no known owner"
+    yield from (f"#### {code(name or repo_id)} in {code(repo_id)}, {owned}", "")
+    yield from ("| Line | What it loses | Its tests |", "| --- | --- | --- |")
+    for consumer, what in uses:
+        file, line = consumer["file"], consumer["line"]
+        doubt = "" if consumer["confidence"] == "definite" else " (probably)"
+        yield row(
+            [code(f"{file}:{line}") + doubt, code(what), _tests(tests.of(repo_id, file, line))]
+        )
+    yield ""
+
+
+def _tests(tests: Sequence[CoveringTest] | None) -> str:
+    if not tests:
+        return "Not known: its code could not be read" if tests is None else "None found"
+    more = [f"and {counted(len(rest), 'other')}"] if (rest := tests[_TESTS_SHOWN:]) else []
+    return "<br>".join([*map(_test, tests[:_TESTS_SHOWN]), *more])
+
+
+def _test(test: CoveringTest) -> str:
+    if test.how == "imports":
+        return f"{code(test.file)} only imports this code"
+    way = " → ".join(map(code, test.through)) or "its function"
+    return f"{code(f'{test.file}:{test.line}')} {test.how} {way}"

@@ -1,0 +1,151 @@
+"""The names that a file takes from other files, and that those really offer.
+
+Asked of one file beside two states of a library, it shows which of its names have gone.
+"""
+
+import posixpath
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+from tree_sitter import Node
+
+from archproof.extract.endpoints.clients import words_in
+from archproof.extract.reexports.follower import Follower
+from archproof.languages import BY_SUFFIX, Language, suffix_of
+from archproof.languages.analysis import Project, Reader
+from archproof.languages.exports import WILDCARD
+from archproof.languages.names.index import Entry
+from archproof.languages.names.lookup import Meaning
+from archproof.languages.names.outline import TYPE_KINDS, references_in, shown
+from archproof.languages.names.resolved_file import ResolvedFile
+from archproof.languages.trees import trees_of
+from archproof.model.graph import Outline
+from archproof.source import Unreadable
+
+T = TypeVar("T")
+_OPENING = (b"*", b"package", b"namespace", b"mod", b"...")  # a line with one may offer any name
+
+
+class TakenName(NamedTuple):
+    line: int
+    name: str
+    file: str  # or a package's folder
+    is_offered: bool
+
+
+class TakenNames:
+    def __init__(self, project: Project, language: Language) -> None:
+        self._project, self._family = project, language.family
+        self._analyser = language.load(language.analyser)(project)
+        names = self._analyser.names(project)
+        self._follower = Follower(names, Outline({}, {}, frozenset(), [], {}), {})
+
+    def of(self, path: str) -> list[TakenName]:
+        file = _File(path, self._project)
+        return list(self._declared(file) if self._family.is_nominal else self._imported(file))
+
+    def imports_any_file(self, path: str) -> bool:
+        facts = self._analyser.analyse(_File(path, self._project), {"imports"}).facts
+        return any(fact.target_file for fact in facts)
+
+    def _imported(self, file: "_File") -> Iterator[TakenName]:
+        follower = self._follower
+        for line, symbol, mentioned in follower.names.taken(file):
+            names = symbol.name[:1]
+            if names == (WILDCARD,):
+                names = tuple(sorted(follower.members_of(symbol) & (mentioned or set())))
+            elif not names and self._family.name == "python":  # as in `from money import tax`
+                module = posixpath.splitext(symbol.file)[0].removesuffix("/__init__")
+                yield TakenName(line, posixpath.basename(module), symbol.file, True)
+            for name in names if symbol.certain else ():
+                yield TakenName(line, name, symbol.file, follower.offers(symbol, name))
+
+    def _declared(self, file: "_File") -> Iterator[TakenName]:
+        """In these languages, a name that nothing declares leads to no file at all."""
+        summary = file.summary(self._analyser.reader)
+        resolved = _Recording(self._analyser, file.path, summary)
+        for scope, statement in resolved.imports():
+            resolved.note_member(resolved.follow(scope, statement), statement.name, statement.line)
+        resolved.resolve_references()
+        for reference in (r for r in references_in(summary) if "." in r.name):
+            meaning = resolved.lookup.resolve_reference(reference)[0]
+            resolved.note_member(meaning, reference.name, reference.line)
+        return (taken for taken in resolved.taken if taken.file != file.path)
+
+
+class _Recording(ResolvedFile):
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.taken: list[TakenName] = []
+
+    def link(self, entries: Sequence[Entry], line: int, *rest: Any, **options: Any) -> None:
+        super().link(entries, line, *rest, **options)
+        for entry in entries:
+            is_public = entry.declared.access == "public"
+            self.taken.append(
+                TakenName(line, shown(entry.declared.name), entry.outline.path, is_public)
+            )
+
+    def follow(self, scope: int, statement: Any) -> Meaning:
+        meaning = super().follow(scope, statement)
+        for step in meaning.steps:  # An imported function is linked only once it is called.
+            self.link(step, statement.line)
+        return meaning
+
+    def note_member(self, meaning: Meaning, written: str, line: int) -> None:
+        """Notes `round` in `Money.round`. A member that a base could give counts as offered."""
+        parts = shown(written).split(".")
+        for entry in meaning.steps[-1] if meaning.steps else ():
+            declared, owner = entry.declared, shown(entry.declared.name)
+            if declared.kind in TYPE_KINDS and owner in parts[:-1]:
+                member = parts[parts.index(owner) + 1]
+                is_there = member in (declared.members or {}) or bool(declared.bases)
+                self.taken.append(
+                    TakenName(line, f"{owner}.{member}", entry.outline.path, is_there)
+                )
+
+
+class _File(NamedTuple):
+    path: str
+    project: Project
+
+    def summary(self, reader: Reader[T]) -> T:
+        if self.path not in (summaries := self.project.summaries(reader, [self.path])):
+            raise Unreadable("it could not be read")
+        return summaries[self.path]
+
+
+def words_at_risk(path: str, old: bytes, new: bytes | None) -> set[str] | None:
+    """The words of the declarations that an edit changes. None if any name could have gone."""
+    suffix = suffix_of(path)
+    if suffix not in BY_SUFFIX or (b"__all__" not in old and b"__all__" in (new or b"")):
+        return None
+    lost = _outside_functions(suffix, old) - _outside_functions(suffix, new or b"")
+    if any(token in _OPENING for token, _ in lost):
+        return None
+    words = {word.decode(errors="replace") for token, _ in lost for word in words_in(token)}
+    return words.union(path.removesuffix(suffix).split("/")[-2:]) if new is None else words
+
+
+def _outside_functions(suffix: str, content: bytes) -> Counter[tuple[bytes, bytes]]:
+    """Each name, text and opening word that no function's body holds, with the text of its line."""
+    tokens: Counter[tuple[bytes, bytes]] = Counter()
+    for root, source in trees_of(suffix, content):
+        lines, pending = source.split(b"\n"), [root]
+        while pending:
+            node = pending.pop()
+            if node.child_count:
+                pending += (child for child in node.children if not _is_body(child, node))
+            elif (node.is_named or node.text in _OPENING) and "comment" not in node.type:
+                tokens[node.text or b"", lines[min(node.start_point[0], len(lines) - 1)]] += 1
+    return tokens
+
+
+def _is_body(child: Node, node: Node) -> bool:
+    is_function = "function" in node.type or "method" in node.type
+    # A script's exports may all be assigned inside one function that it calls at once.
+    is_wrapper = node.type in ("function_expression", "arrow_function") and b"exports" in (
+        child.text or b""
+    )
+    return is_function and not is_wrapper and child == node.child_by_field_name("body")
