@@ -302,7 +302,7 @@ def test_other_losses_outlive_their_commits_too(system, kind):
     assert "acme/web" not in str(limited)
     for name in ("provider", "web"):
         (violation,) = system.check(name)["contract_violations"]
-        system.ask(name, "create_waiver", violation_id=violation["violation_id"], **WAIVER)
+        system.ask(name, "manage_waiver", violation_id=violation["violation_id"], **WAIVER)
         assert system.check(name)["passed"]
         git(system.folder / name, "clean", "-fdq")
 

@@ -41,7 +41,8 @@ def removals_between(
     moved = {series_of(path) for path in changed if path not in paths} - {None}
     had = [s for folder in series | moved for s in _replayed(folder, *old, ()).gone.items()]
     before = {(key, removal.file.rpartition("/")[2]) for key, removal in had}
-    removals, gaps = [], []
+    removals: list[Removal] = []
+    gaps: list[Gap] = []
     for folder in sorted(series, key=str):
         schema = _replayed(folder, paths, read, paths - old[0])
         was_gone = {key for key, removal in had if series_of(removal.file) == folder}
@@ -143,7 +144,8 @@ def _by_number(path: str) -> Sequence[tuple[int, str]]:
 
 def _alembic_depths(contents: Mapping[str, bytes]) -> dict[str, int]:
     """Alembic's files are named by chance. Each says which ones it follows."""
-    files, follows = {}, {}
+    files: dict[str, str] = {}
+    follows = {}
     for path in (path for path in contents if path.endswith(".py")):
         for is_down, value in _REVISION.findall(decode(contents[path])):
             names = re.findall(r"""["']([^"']+)["']""", value)

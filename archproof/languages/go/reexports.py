@@ -35,7 +35,8 @@ class GoNames:
 
     def exports(self, file: str, scope: Hashable) -> Exports:
         self.prepare([file])
-        rows, problem = [], None
+        rows: list[Export] = []
+        problem = None
         for path in self._files.get(file, ()):
             summary = self._aliases.of(path)
             if summary is None or summary["is_broken"]:
