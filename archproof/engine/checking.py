@@ -202,11 +202,11 @@ def _judged(
     exemptions = NO_EXEMPTIONS if options.historical else load_exemptions(policy_revision, revision)
     linkers, base = [linker], None
     if options.base is None:
-        protecting = link_rules(context, spec, linkers, None)
+        protecting = link_rules(context, spec, linkers, None, scope)
     else:
         base_graph, base_linker = gather(options.base, base_spec, is_base=True)
         linkers.append(base_linker)
-        protecting = of_base = link_rules(context, spec, linkers, options.base)
+        protecting = of_base = link_rules(context, spec, linkers, options.base, scope)
         if base_spec is not spec:
             of_base = link_rules(context, base_spec, [base_linker], None)
         base = _base(options.base, base_graph, revision, strictness, custom_rules + of_base)

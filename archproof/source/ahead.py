@@ -7,17 +7,26 @@ from archproof.source import Listing
 from archproof.source.git import Git, checkout_of
 from archproof.source.parallel import WorkAhead
 from archproof.source.scan import DiskScan, scan_checkout
+from archproof.source.untouched import tracked_and_touched
 
 # A scan as `marshal` can carry it: the joined file names, links, submodules, raw names and sparse
 # files.
 _Marshalled = tuple[str, dict[str, str], dict[str, str], dict[str, bytes], dict[str, str]]
 early_scans = WorkAhead[_Marshalled]()  # by the root of the checkout
+early_stats = WorkAhead[tuple[str, str]]()
 
 
 def scanning_ahead(root: Path | None) -> AbstractContextManager[None]:
     if root is None or checkout_of(root) is None:
         return nullcontext()
     return early_scans.start(lambda: _marshalled(scan_checkout(Git(root))), root)
+
+
+def comparing_ahead(root: Path | None) -> AbstractContextManager[None]:
+    """Finds the touched files, which a check needs only after it has listed them all."""
+    if root is None or checkout_of(root) is None:
+        return nullcontext()
+    return early_stats.start(lambda: tracked_and_touched(Git(root)), root)
 
 
 def scanned_ahead(root: Path) -> DiskScan | None:

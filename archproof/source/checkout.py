@@ -2,16 +2,17 @@
 
 import os
 import threading
+from collections.abc import Set
 from functools import cached_property
 from pathlib import Path
 
 from archproof.model.errors import ArchproofError
 from archproof.source import MAX_FILE_BYTES
-from archproof.source.ahead import scanned_ahead
-from archproof.source.git import Git, checkout_of
+from archproof.source.ahead import early_stats, scanned_ahead
+from archproof.source.git import Git, checkout_of, path_text
 from archproof.source.objects import GitTree
 from archproof.source.scan import DiskScan, Stamp, scan_checkout, scan_folder
-from archproof.source.untouched import untouched_ids
+from archproof.source.untouched import tracked_and_touched, untouched_ids
 from archproof.source.watch import Watch, stamp_at
 from archproof.source.worktree import WorkTree
 
@@ -74,6 +75,17 @@ class Checkout:
     def untouched_ids(self) -> dict[str, str]:
         """Returns the object ids of the files that git's index shows to be unchanged."""
         return untouched_ids(self.git, self._git_files[1]) if self.git else {}
+
+    def touched(self, files: Set[str]) -> set[str]:
+        """The paths at which `files`, which are those on disk, may differ from git's index."""
+        tracked, touched = early_stats.take(self.root) or tracked_and_touched(self.require_git())
+        return {*filter(None, touched.split("\0")), *(files - set(tracked.split("\0")))}
+
+    def staged_since(self, commit: str) -> set[str]:
+        """The paths at which git's index differs from a commit. No file on disk is read."""
+        options = ("--cached", "--relative", "--no-renames", "--name-only", "-z")
+        output = self.require_git().run("diff-index", *options, commit, "--")
+        return set(filter(None, path_text(output).split("\0")))
 
     def index(self) -> GitTree:
         return GitTree.of_index(self.require_git())

@@ -4,12 +4,14 @@ import os
 import subprocess
 import threading
 import weakref
+from collections.abc import Sequence
 
 from archproof.model.errors import ArchproofError
 from archproof.source import MAX_FILE_BYTES, Blob, Listing, TooLarge, Unreadable
 from archproof.source.git import Git, path_text
 
 SYMLINK_MODE, SUBMODULE_MODE = b"120000", b"160000"
+_FEW_PATHS = 100
 
 
 class ObjectReader:
@@ -66,9 +68,14 @@ class GitTree:
         self.listing = Listing(self._ids, links, submodules)
 
     @classmethod
-    def of_commit(cls, git: Git, commit: str | None) -> "GitTree":
-        """With no commit, returns the empty tree that comes before the first one."""
-        rows = _rows(git.run("ls-tree", "-r", "-z", commit)) if commit else []
+    def of_commit(cls, git: Git, commit: str | None, only: Sequence[str] = ()) -> "GitTree":
+        """With no commit, returns the empty tree that comes before the first one.
+
+        It may leave out all but the paths in `only`, which is quicker if they are few.
+        """
+        is_few = len(only) <= _FEW_PATHS and all(map(str.isascii, only))
+        paths = [f"./{path}" for path in only if is_few]
+        rows = _rows(git.run("ls-tree", "-r", "-z", commit, *paths)) if commit else []
         return cls(git, [(mode, object_id, path) for (mode, _, object_id), path in rows])
 
     @classmethod

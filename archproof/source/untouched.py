@@ -5,6 +5,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from archproof.source.git import Git, path_text
@@ -20,12 +21,32 @@ _INODE_MASK = 0xFFFFFFFF  # the index keeps only these bits of an inode's number
 
 def untouched_ids(git: Git, index_file: Path) -> dict[str, str]:
     """Maps each unchanged file to its object id in the index."""
+    rows = _untouched(git, index_file, _index_rows(git))
+    return {path_text(path): object_id.decode() for object_id, path in rows}
+
+
+def tracked_and_touched(git: Git) -> tuple[str, str]:
+    """The files in git's index, and those of them that may have changed, each joined by NUL."""
+    index_file = git.root / os.fsdecode(git.run("rev-parse", "--git-path", "index").rstrip(b"\n"))
+    rows = _index_rows(git)
+    tracked = {row[1] for row in rows}
+    touched = tracked.difference(path for _, path in _untouched(git, index_file, rows))
+    return path_text(b"\0".join(tracked)), path_text(b"\0".join(touched))
+
+
+def _index_rows(git: Git) -> list[tuple[bytes, ...]]:
+    return _ROW.findall(git.run("ls-files", "-z", "--stage", "--debug"))
+
+
+def _untouched(
+    git: Git, index_file: Path, rows: list[tuple[bytes, ...]]
+) -> Iterator[tuple[bytes, bytes]]:
     try:
         written = os.stat(index_file).st_mtime_ns // _SECOND
     except OSError:
-        return {}
-    root, ids = os.fsencode(git.root) + b"/", {}
-    for object_id, path, *numbers in _ROW.findall(git.run("ls-files", "-z", "--stage", "--debug")):
+        return
+    root = os.fsencode(git.root) + b"/"
+    for object_id, path, *numbers in rows:
         changed, changed_ns, modified, modified_ns, inode, size = map(int, numbers)
         # An edit in the second in which the index was written may have left the same stamps.
         if modified >= written:
@@ -40,5 +61,4 @@ def untouched_ids(git: Git, index_file: Path) -> dict[str, str]:
             and now.st_ino & _INODE_MASK == inode
             and now.st_size == size
         ):
-            ids[path_text(path)] = object_id.decode()
-    return ids
+            yield object_id, path

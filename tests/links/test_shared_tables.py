@@ -60,7 +60,7 @@ const Order = db.define('order', { note: { field: 'net_total' } });
 Order.findAll();"""
     },
     "prisma": {
-        "reports/schema.prisma": 'model Order {\n  note Int @map("net_total")\n  @@map("orders")\n}',
+        "reports/schema.prisma": 'model Order {\n note Int @map("net_total")\n @@map("orders")\n}',
         "reports/app.ts": "import { PrismaClient } from '@prisma/client';\n"
         "new PrismaClient().order.findMany();",
     },

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from archproof.cli.lifetime import short_lived
 from archproof.engine.roots import project_root
-from archproof.source.ahead import early_scans, scanning_ahead
+from archproof.source.ahead import comparing_ahead, early_scans, scanning_ahead
 from archproof.source.version import digesting_ahead
 
 _LIKELY_NEEDED = (
@@ -46,7 +46,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    with short_lived(), scanning_ahead(_likely_root(arguments)), digesting_ahead():
+    root = _likely_root(arguments)
+    with short_lived(), scanning_ahead(root), digesting_ahead(), comparing_ahead(root):
         from archproof.cli.checking import run_check
 
         # Listing a large tree takes a while, and its check most likely needs these too.

@@ -1,16 +1,24 @@
 """Whether a change could take anything away. Most cannot, and their checks then link nothing."""
 
+import re
+from collections.abc import Collection, Set
+
 from archproof.engine.differences import differences
 from archproof.engine.revisions import Revision
+from archproof.extract.project import content_id_of
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS
+from archproof.source import Source, Unreadable
+from archproof.source.objects import GitTree
 
 _INERT = (
     *(".ag", ".md", ".rst", ".adoc", ".po", ".css", ".scss", ".less", ".lock", ".gitignore"),
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".webp", ".pdf", ".woff", ".woff2"),
     *("LICENSE", "README", "CODEOWNERS", BASELINE, WAIVERS),
 )
+# A new file of settings or routes can override what the others say.
+_OVERRIDING = re.compile(r"(?i)application|bootstrap|settings|compose|values|\.env|\.conf|ocelot")
 
 
 def changed_since(old: Revision, new: Revision) -> list[str]:
@@ -19,22 +27,40 @@ def changed_since(old: Revision, new: Revision) -> list[str]:
     return sorted(differences(old, new))
 
 
-def may_take_away(old: Revision, new: Revision) -> bool:
-    paths = (path for path in changed_since(old, new) if not path.endswith(_INERT))
-    return not all(is_test(path) or _only_grows(old, new, path) for path in paths)
+def may_take_away(new: Revision, commits: Collection[str], scope: Set[str] | None) -> bool:
+    """Compares with each of these commits. With a `scope`, only its files count."""
+    checkout, touched = new.checkout, set(new.overlaid)
+    is_on_disk = new.kind == "working_tree"
+    if commits and scope is None and is_on_disk:
+        touched |= checkout.touched(new.listing.files)
+    for commit in commits:
+        if scope is not None:
+            suspects = {*scope, *touched}
+        elif is_on_disk:
+            suspects = touched | checkout.staged_since(commit)
+        else:
+            suspects = set(changed_since(Revision.of_commit(new.repository, commit), new))
+        if paths := sorted(p for p in suspects if not (p.endswith(_INERT) or is_test(p))):
+            old = GitTree.of_commit(checkout.require_git(), commit, paths)
+            if not all(_only_grows(old, new.source, path) for path in paths):
+                return True
+    return False
 
 
-def _only_grows(old: Revision, new: Revision, path: str) -> bool:
-    """Any other file than code may be a setting, a gateway's routes or a schema."""
-    if suffix_of(path) not in BY_SUFFIX or path not in new.listing.files:
-        return False
+def _only_grows(old: Source, new: Source, path: str) -> bool:
+    """An edited file that is no code may be a setting, a gateway's routes or a schema."""
+    was, now = (content_id_of(s, path) if path in s.listing.files else "" for s in (old, new))
+    if was == now:
+        return True
     from archproof.extract.additions import only_adds
     from archproof.extract.migrations.paths import series_of
 
-    if series_of(path) is not None:
+    if not now or series_of(path) is not None:
         return False
+    if suffix_of(path) not in BY_SUFFIX:
+        return was == "" and not _OVERRIDING.search(path.rpartition("/")[2])
     try:
-        before = old.read(path) if path in old.listing.files else b""
-        return only_adds(suffix_of(path), before or b"", new.read(path) or b"")
-    except ArchproofError:
+        before = b"" if was == "" else old.read(path).content
+        return only_adds(suffix_of(path), before, new.read(path).content)
+    except (ArchproofError, Unreadable):
         return False

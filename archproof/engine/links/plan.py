@@ -7,6 +7,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.links.changes import may_take_away
 from archproof.engine.links.linker import Linker, has_store, organisation_at
 from archproof.engine.revisions import Revision
+from archproof.policy.facts import CheckScope
 from archproof.policy.search import ExtraRule
 from archproof.spec.declarations import Spec
 
@@ -53,7 +54,7 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
 
 
 def _may_have_lost_anything(
-    context: RequestContext, revision: Revision, base: Revision | None
+    context: RequestContext, revision: Revision, base: Revision | None, scope: CheckScope | None
 ) -> bool:
     """Since the base of a diff, since HEAD, or since the commit that is indexed."""
     git, repository = revision.checkout.git, revision.repository
@@ -67,16 +68,20 @@ def _may_have_lost_anything(
         entries = [store.registration(repository.repo_id), *store.registrations_at([root])]
         indexed = {entry.commit for entry in entries if entry and entry.commit} - commits
         commits.update(map(git.find_commit, indexed))
-    if base:
-        commits.discard(base.commit)
+    commits.add(base.commit if base else None)
     if not revision.overlaid:
         commits.discard(revision.commit)
-    earlier = [Revision.of_commit(repository, commit) for commit in commits if commit]
-    return any(may_take_away(old, revision) for old in (base, *earlier) if old)
+    # A component's scope lacks the files that the change has deleted from it.
+    paths = {*scope.code_files, *scope.other_files} if scope and not scope.components else None
+    return may_take_away(revision, sorted(filter(None, commits)), paths)
 
 
 def link_rules(
-    context: RequestContext, spec: Spec, linkers: Sequence[Linker], base: Revision | None
+    context: RequestContext,
+    spec: Spec,
+    linkers: Sequence[Linker],
+    base: Revision | None,
+    scope: CheckScope | None = None,
 ) -> list[ExtraRule]:
     """Returns the rules that protect the links between services, here and in other repositories.
 
@@ -84,7 +89,7 @@ def link_rules(
     """
     revision, is_alone = linkers[0].revision, linkers[0].is_alone
     is_relied_on = not is_alone and _may_be_relied_on(context, revision)
-    if not (is_relied_on or _may_have_lost_anything(context, revision, base)):
+    if not (is_relied_on or _may_have_lost_anything(context, revision, base, scope)):
         return []
     from archproof.engine.links.protection import protecting_rules
 
