@@ -13,7 +13,7 @@ from archproof.model.folders import is_outside, join, parent, upwards
 _DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 _LOCAL_PATH = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
 _WORKSPACE_ALIAS = re.compile(r"workspace:((?:@[^/]+/)?[^@/]+)@.*")
-_REGISTRY_ALIAS = re.compile(r"(?:npm|jsr):(@[^/]+/[^@/]+|[A-Za-z][^@/]*)(?:@.*)?")
+_REGISTRY_ALIAS = re.compile(r"npm:(?!@jsr/)(@[^/]+/[^@/]+|[A-Za-z][^@/]*)(?:@.*)?")
 _ONE_MAJOR = re.compile(r"[\^~=v]?(\d+)(?:\.[\w.+*-]*)?")
 _NAME = re.compile(r'"name"\s*:\s*"([^"]+)"')
 

@@ -229,6 +229,8 @@ class ImportResolver:
             return plain
         if is_settled:
             return plain._replace(files=tuple(dict.fromkeys(plain.files + aliased.files)))
+        if aliased.outside and plain.outside and "//" in aliased.outside.package:
+            return plain._replace(failure=None)  # A URL says less than the name that it is given.
         return aliased._replace(outside=plain.outside) if aliased.failure else aliased
 
     def _by_tools(

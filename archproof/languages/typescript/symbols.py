@@ -28,8 +28,9 @@ class TypeScriptResolver(ScriptResolver):
             return Definition(files[0], (name,) if name else ())
         if files or _STUB_NAME.search(module):
             module = "generated_pb"
-        elif outside := self._resolution(path, module).outside:
-            module = outside.module  # An alias may give a package another name.
+        elif (outside := self._resolution(path, module).outside) and outside.package in module:
+            # `axios-next` may be installed from `axios`. A fork that takes a known name keeps it.
+            module = outside.module
         module = module.removeprefix("node:")
         return module if name in ("", "default") else f"{module}.{name}"
 

@@ -15,7 +15,7 @@ from archproof.model.folders import join, parent, upwards
 JAVASCRIPT = (".js", ".jsx", ".mjs", ".cjs")
 
 _CONFIG_NAME = re.compile(r"[tj]sconfig(?:[.-].*)?\.json")
-_NOT_COMMITTED = re.compile(r"(?:^|/)(?:node_modules|\.svelte-kit|\.nuxt|\.wxt|\.quasar)/")
+_NOT_COMMITTED = re.compile(r"(?:^|/)(?:node_modules|\.svelte-kit|\.nuxt|\.nitro|\.wxt|\.quasar)/")
 _LONGEST_CHAIN = 100
 _FILE_LISTS = ("files", "include", "exclude")
 _OPTION_TYPES = {"paths": dict, "baseUrl": str, "rootDirs": list, "include": list, "files": list}

@@ -92,6 +92,11 @@ def test_the_aliases_of_a_neighbour_do_not_apply():
     assert targets("x/a", files) == ["package x"]
 
 
+def test_a_url_keeps_the_name_that_it_is_given():
+    files = {"deno.json": {"imports": {"redis": "https://deno.land/x/redis/mod.ts"}}}
+    assert check("redis", files).facts[0].package == "redis"
+
+
 def test_denos_workspace_and_separate_import_map():
     files = {
         "deno.json": {"workspace": ["./libs/*"], "importMap": "./maps/all.json"},
