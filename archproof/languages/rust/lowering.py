@@ -203,7 +203,7 @@ class _Rust(Lowering):
     def on_struct_item(self, node: Node) -> Plain:
         written = children_of(field(node, "body"), "field_declaration")
         fields = (self.field(part, name_of(part), None, field(part, "type")) for part in written)
-        return self.type_declaration(node, (), fields)
+        return self.type_declaration(node, (), fields, annotations=self._attributes(node))
 
     def _items(self, node: Node) -> Iterator[Plain]:
         for part in children_of(field(node, "body")):

@@ -95,7 +95,8 @@ class ToolAliases:
             reader.move_to(next(config.settings("rootDir"), None))
         for option in _ALIAS_OPTIONS:
             for value in config.settings(option):
-                reader.add_aliases(value, option)
+                # Any undeclared name may be in a table that is computed.
+                reader.add_aliases({"*": None} if value is None else value, option)
         roots = ("root",) if "module-resolver" in text else ()
         for value in config.settings(*roots, *_ROOT_OPTIONS) if "nuxt" not in name else ():
             reader.add_roots(value, self._project)

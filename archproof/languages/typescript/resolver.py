@@ -217,7 +217,8 @@ class ImportResolver:
         if not (origin.other_configs or self._tools.around(origin.directory)):
             return plain
         name = (split_package(specifier) or ("",))[0]
-        is_package = builtin(specifier) or self._packages.link(origin.directory, name).declared
+        is_declared = self._packages.link(origin.directory, name).declared
+        is_package = is_declared or builtin(specifier) or by_scheme(specifier)
         is_settled = bool(plain.files or (plain.outside and is_package))
         if not is_settled and origin.other_configs:
             other = self._aliased(origin._replace(configs=origin.other_configs), specifier, mode)
@@ -257,7 +258,8 @@ class ImportResolver:
         pattern, rest = match
         targets = table.aliases[pattern]
         problem = "leads to no file" if targets else "has a target that cannot be read"
-        failed = Resolution(failure=f"the alias '{pattern}' in {table.path} {problem}")
+        alias = "an alias" if pattern == "*" else f"the alias '{pattern}'"
+        failed = Resolution(failure=f"{alias} in {table.path} {problem}")
         found = [self._at_target(origin, target, rest, mode) or failed for target in targets]
         if files := tuple(file for resolution in found for file in resolution.files):
             return Resolution(files)

@@ -160,3 +160,120 @@
       const pets = new Router().get('/pets', list);
       new Koa().use(mount('/v1', new Koa().use(pets.routes())));
   facts: [a.js:2 serves_route GET /v1/pets]
+
+- name: a composed listener belongs to its use, and containers subscribe
+  files:
+    On.java: |
+      import org.springframework.kafka.annotation.KafkaListener;
+      @KafkaListener(topics = "orders") @interface On { String[] topics() default {}; }
+    A.java: |
+      class A {
+        @On void a() {}
+        @On(topics = "bills") void b() {}
+      }
+    B.java: |
+      import org.springframework.kafka.listener.*;
+      import org.springframework.jms.listener.*;
+      class B {
+        Object a() { return new ContainerProperties("carts"); }
+        void b() { var c = new DefaultMessageListenerContainer(); c.setDestinationName("mail"); }
+      }
+  facts:
+    - A.java:2 subscribes_topic orders
+    - A.java:3 subscribes_topic bills
+    - B.java:4 subscribes_topic carts
+    - B.java:5 subscribes_topic mail
+
+- name: JAX-RS through an interface and through sub-resources
+  files:
+    Api.java: |
+      import jakarta.ws.rs.*;
+      @Path("shops") interface Api {
+        @GET String all();
+        @Path("{id}") Shop one();
+      }
+    Shops.java: |
+      class Shops implements Api { public String all() { return ""; } }
+    Shop.java: |
+      import jakarta.ws.rs.*;
+      class Shop {
+        @DELETE @Path("stock") void clear() {}
+        @Path("parent") Shop parent() { return this; }
+      }
+  facts:
+    - Shops.java:1 serves_route GET /shops
+    - Shop.java:3 serves_route DELETE /shops/{id}/stock
+
+- name: ASP.NET's path base and branches
+  files:
+    Program.cs: |
+      var app = WebApplication.Create();
+      app.MapGet("/a", () => 1);
+      app.UsePathBase("/shop");
+    C.cs: |
+      [Route("c")] class C : ControllerBase { [HttpGet] public int A() => 1; }
+    other/O.csproj: <Project/>
+    other/Program.cs: |
+      var app = WebApplication.Create();
+      app.Map("/admin", branch =>
+        branch.UseRouting().UseEndpoints(e => e.MapGet("/a", () => 1)));
+      app.Map("/files", branch => branch.Run(Serve));
+      app.Map("/plain", context => context.Response.WriteAsync(""));
+  facts:
+    - Program.cs:2 serves_route GET /a
+    - Program.cs:2 serves_route GET /shop/a
+    - C.cs:1 serves_route GET /c
+    - C.cs:1 serves_route GET /shop/c
+    - other/Program.cs:3 serves_route GET /admin/a
+    - other/Program.cs:4 serves_route ANY /files/{*rest}
+    - other/Program.cs:5 serves_route ANY /plain
+
+- name: Werkzeug's dispatcher, and Starlette's sockets and hosts
+  files:
+    api.py: |
+      from flask import Flask
+      api, site = Flask("api"), Flask("site")
+      api.add_url_rule("/a", "a", handle)
+      site.add_url_rule("/b", "b", handle)
+    wsgi.py: |
+      from werkzeug.middleware.dispatcher import DispatcherMiddleware
+      from api import api, site
+      site.wsgi_app = DispatcherMiddleware(site.wsgi_app, {"/v1": api})
+    asgi.py: |
+      from starlette.applications import Starlette
+      from starlette.routing import Host, Route, Router, WebSocketRoute
+      Starlette(routes=[WebSocketRoute("/ws", handle), Host("a.b", Router([Route("/c", handle)]))])
+  facts:
+    - api.py:3 serves_route GET /v1/a
+    - api.py:4 serves_route GET /b
+    - asgi.py:3 serves_route GET /ws
+    - asgi.py:3 serves_route GET /c
+
+- name: the wrappers of actix-web, and axum's typed paths
+  files:
+    src/a.rs: |
+      use actix_web::{get, App};
+      use apistos::web;
+      #[get("/a")] async fn a() {}
+      fn f() { App::new().into_utoipa_app().service(utoipa_actix_web::scope("/v1").service(a)); }
+      fn g() { App::new().service(web::scope("/v2").service(web::resource("/b").route(web::get().to(h)))); }
+    src/lib.rs: |
+      #[derive(TypedPath)]
+      #[typed_path("/users/{id}")]
+      struct User { id: u32 }
+      async fn show(user: User) {}
+      fn f() { axum::Router::new().typed_get(show); }
+  facts:
+    - src/a.rs:3 serves_route GET /v1/a
+    - src/a.rs:5 serves_route GET /v2/b
+    - src/lib.rs:5 serves_route GET /users/{id}
+
+- name: a decorator that wraps a message pattern of NestJS
+  files:
+    on.ts: |
+      import { EventPattern } from '@nestjs/microservices';
+      export const OnOrder = (step: string) => EventPattern(`orders.${step}`);
+    a.ts: |
+      import { OnOrder } from './on';
+      export class A { @OnOrder('paid') paid() {} }
+  facts: [a.ts:2 subscribes_topic orders.paid]

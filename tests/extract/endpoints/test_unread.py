@@ -27,6 +27,7 @@ USES = [
     ("Netlify's folders of functions", "netlify/functions/a.mts", "export default () => a"),
     ("a typed serverless handler", "api/a.ts", "export default (request: VercelRequest) => a"),
     ("Vert.x", "A.java", "import io.vertx.ext.web.*; class A { Router router; }"),
+    ("Node's http server", "a.js", "http.createServer().on('request', handle)"),
     ("Qwik", "a.ts", "export const onGet: RequestHandler = () => {}"),
     ("Remix or React Router", "app/routes/a.tsx", "export async function loader() {}"),
     ("Sails", "config/routes.js", "module.exports.routes = {}"),

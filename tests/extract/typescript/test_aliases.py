@@ -142,3 +142,17 @@ def test_an_alias_without_a_file_is_a_gap(value):
     [gap] = check("x/a", FILES | {"vite.config.js": config}).gaps
     assert gap.kind == "unresolved_import"
     assert "in vite.config.js" in gap.message
+
+
+def test_a_computed_table_casts_doubt_only_on_undeclared_names():
+    files = {"package.json": {"dependencies": {"x": "1"}}, "vite.config.js": "f({ alias: all() })"}
+    assert targets("x", files) == ["package x"]
+    assert targets("virtual:icons", files) == ["package virtual:icons"]
+    assert [gap.kind for gap in check("y", files).gaps] == ["unresolved_import"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(("name", "form"), [(".babelrc", "%s"), ("vite.config.js", "f(%s)")])
+def test_a_config_that_was_saved_on_windows(encoding, name, form):
+    text = form % '{\r\n"alias": {"é": "./app"}\r\n}'
+    assert targets("é/a", FILES | {name: text.encode(encoding)}) == ["app/a.ts"]

@@ -1,4 +1,4 @@
-"""actix-web: scopes, resources, `configure`, and handlers with a routing macro."""
+"""actix-web and its OpenAPI wrappers: scopes, resources, `configure` and routing macros."""
 
 from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
@@ -26,6 +26,7 @@ from archproof.languages import ir
 rules = Rules()
 
 _MACROS = (*map(str.lower, VERBS), "route")
+_WEB = "{actix_web,apistos,paperclip.actix}.web"
 
 
 @rules.call("actix_web.App.new")
@@ -33,17 +34,18 @@ def _application(call: Call) -> Value:
     return new_router(call, "actix", is_root=True)
 
 
-@rules.call("actix_web.web.{scope,resource} actix_web.{Scope,Resource}.new")
+@rules.call(f"{_WEB}.{{scope,resource}} actix_web.{{Scope,Resource}}.new")
+@rules.call("utoipa_actix_web{,.scope}.scope")
 def _scope(call: Call) -> Value:
     return new_router(call, "actix", call.given(0))
 
 
-@rules.type("actix_web.web.ServiceConfig actix_web.Scope")
+@rules.type(f"{_WEB}.ServiceConfig actix_web.Scope utoipa_actix_web.service_config.ServiceConfig")
 def _given(call: Call) -> Value:
     return given_router(call, "actix")
 
 
-@rules.call(f"actix_web.web.{LOWER} actix_web.web.{{method,route,to}}")
+@rules.call(f"{_WEB}.{LOWER} {_WEB}.{{method,route,to}}")
 def _method(call: Call) -> Value:
     named = call.name if call.name.upper() in VERBS else "ANY"
     verbs = verbs_of(call.given(0) if call.name == "method" else named)

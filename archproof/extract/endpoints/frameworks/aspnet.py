@@ -43,11 +43,14 @@ from archproof.extract.endpoints.findings.routers import (
 from archproof.extract.endpoints.frameworks.aspnet_conventions import (
     TEMPLATE,
     add_convention,
+    add_path_base,
     conventional_prefix,
+    path_base,
     transformed,
 )
 from archproof.extract.endpoints.frameworks.composed import composed, declared_names
 from archproof.extract.endpoints.frameworks.contract_first import serve_operations
+from archproof.languages import ir
 from archproof.model.budget import Site
 
 rules = Rules()
@@ -60,6 +63,8 @@ _OFFERED = re.compile(r"class (\w+?)(?:Attribute)?\b(?=[^{;]{0,200}:\s*\w*Attrib
 _BASE_CONTROLLER = re.compile(r"abstract (?:partial )?class (\w*Controller\w*)")
 
 rules.method_name("Add Insert")(add_convention)
+rules.method_name("UsePathBase")(add_path_base)
+rules.call("aspnet:UsePathBase")(add_path_base)
 rules.extra_words(lambda interpreter: declared_names(interpreter, "aspnet", _OFFERED))
 rules.extra_words(lambda interpreter: declared_names(interpreter, "aspnet", _BASE_CONTROLLER))
 
@@ -95,7 +100,12 @@ def _own_attribute(use: Call, definition: Value, names: Collection[str]) -> Iter
 
 @rules.call("WebApplication.{CreateBuilder,CreateSlimBuilder,Create}")
 def _application(call: Call) -> Value:
-    return new_router(call, "aspnet", is_root=True)
+    return new_router(call, "aspnet", _later_base(call), is_root=True)
+
+
+def _later_base(call: Call) -> Value:
+    """A path base may be set after the application is made, so it is asked for last."""
+    return call.frame.lazily(lambda: path_base(call.interpreter, call.site.path), "")
 
 
 @rules.type("WebApplication IApplicationBuilder IEndpointRouteBuilder RouteGroupBuilder")
@@ -133,9 +143,25 @@ def _endpoints(call: Call) -> Value:
 def _map(call: Call) -> Value | None:
     if type(call.given(0, "pattern")) is Closure:
         return None  # It is an extension method that takes the handler first.
+    if call.name == "Map" and (steps := _steps_of_branch(call.given(1))):
+        if "UseEndpoints" not in steps:
+            return serve(call, router_of(call), ["ANY"], Text((call.given(0), "/{*rest}")))
+        call.run(call.given(1), group(call, call.given(0)))
+        return call.receiver
     verb = VERB_BY_CALL.get(call.name, "ANY")
     methods = verbs_of(call.given(1) if call.name == "MapMethods" else verb)
     return serve(call, router_of(call), methods, call.given(0, "pattern"))
+
+
+def _steps_of_branch(function: Value) -> set[str]:
+    """`Map(path, branch => branch.Use…)` builds a pipeline for all that lies below the path."""
+    if type(function) is not Closure or len(function.node.parameters) != 1:
+        return set()
+    branch = ir.Name("name", str(function.node.parameters[0].pattern))
+    members = (node for node in ir.walk(function.node.body) if isinstance(node, ir.Get))
+    steps = {member.name: member.holder for member in members}
+    is_branch = any(steps[name] == branch for name in steps if name.startswith(("Use", "Run")))
+    return set(steps) if is_branch else set()
 
 
 @rules.method_name(f"{{{_MAPPING_CALLS},MapGroup}}")
@@ -166,8 +192,9 @@ def _controller(interpreter: Interpreter, holder: Class) -> None:
             start = "" if is_rooted else Text((prefix, "/", either(above)))
             template = Text((start, "/", own))
             path = _with_tokens(interpreter, template, holder, method)
+            parts = [path_base(interpreter, holder.module.path), path]
             declare(
-                interpreter, site if method.of is holder else holder.site, "aspnet", verbs, [path]
+                interpreter, site if method.of is holder else holder.site, "aspnet", verbs, parts
             )
     if not mapped_in and any(map(_GENERATED_BASE.search, external_bases(holder))):
         serve_operations(interpreter, holder, "aspnet", above[:1], has_base=bool(above))

@@ -3,9 +3,9 @@
 import re
 
 from archproof.deployment.gateways.patterns import compiled
-from archproof.extract.endpoints.evaluation.alternatives import find
+from archproof.extract.endpoints.evaluation.alternatives import either, find
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
-from archproof.extract.endpoints.evaluation.texts import first_literal, map_known_parts
+from archproof.extract.endpoints.evaluation.texts import first_literal, literals, map_known_parts
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -44,6 +44,16 @@ def add_convention(call: Call) -> None:
         templates = (handle.fields.get(TEMPLATE, NULL) for handle in find(fields, Handle))
         prefix = next(templates, first_literal(fields))
         interpreter.shared[_key(interpreter, call.site.path, "prefix")] = Text((DOUBT, prefix))
+
+
+def add_path_base(call: Call) -> None:
+    """The rule for `UsePathBase(base)`. Each route then answers with the base and without it."""
+    if literals(call.given(0)):
+        call.interpreter.shared[_key(call.interpreter, call.site.path, "base")] = call.given(0)
+
+
+def path_base(interpreter: Interpreter, path: str) -> Value:
+    return either(["", interpreter.shared.get(_key(interpreter, path, "base"), "")])
 
 
 def _sets_routes(interpreter: Interpreter, convention: Class) -> bool:

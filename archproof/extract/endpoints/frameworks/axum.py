@@ -1,11 +1,13 @@
 """axum, and the routers of aide and utoipa that wrap it."""
 
+from archproof.extract.endpoints.evaluation.alternatives import find
 from archproof.extract.endpoints.evaluation.annotations import annotations
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    Class,
     Closure,
     Handle,
     Items,
@@ -53,6 +55,24 @@ def _method(call: Call) -> Value:
 def _route(call: Call) -> Value:
     methods = verbs_in(call.all(Handle, 1))
     serve(call, router_of(call), methods or ["ANY"], call.given(0))
+    return call.receiver
+
+
+@rules.call(f"axum:typed_{LOWER}")
+def _typed_route(call: Call) -> Value:
+    """axum-extra takes the path from the type of the handler's first parameter."""
+    interpreter = call.interpreter
+    types = [
+        interpreter.evaluate(parameter.type, interpreter.frame_of(handler))
+        for handler in call.all(Closure)
+        for parameter in handler.node.parameters[:1]
+    ]
+    paths = (
+        mark.given(0)
+        for holder in find(Items(types), Class)
+        for mark in annotations(interpreter, holder, "typed_path")
+    )
+    serve(call, router_of(call), [call.name.removeprefix("typed_").upper()], next(paths, UNKNOWN))
     return call.receiver
 
 

@@ -5,7 +5,8 @@ if the object comes from the broker's library, and probable if it is only named 
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 from archproof.extract.endpoints.evaluation.alternatives import (
     alternatives,
@@ -13,7 +14,7 @@ from archproof.extract.endpoints.evaluation.alternatives import (
     force,
     items_of,
 )
-from archproof.extract.endpoints.evaluation.annotations import annotations
+from archproof.extract.endpoints.evaluation.annotations import annotations, has_annotation
 from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
@@ -34,6 +35,14 @@ from archproof.extract.endpoints.findings import findings
 from archproof.extract.endpoints.findings.requests import messages, topic
 from archproof.extract.endpoints.findings.topics import Topic
 from archproof.extract.endpoints.frameworks.basics import spring_text
+from archproof.extract.endpoints.frameworks.composed import (
+    JVM_ANNOTATION,
+    composed,
+    declared_names,
+    decorator_around,
+    meta_annotations,
+    returned_decorators,
+)
 from archproof.languages import ir, is_test
 from archproof.model.facts import FactKind, Gap
 
@@ -199,17 +208,35 @@ class Broker:
     def annotated(self, kind: FactKind, names: str, topics: Names) -> None:
         """Adds rules for the annotations of a class or a method."""
 
+        def own_annotations(interpreter: Interpreter) -> set[str]:
+            """A project's annotation may carry the broker's. The topic belongs to each use."""
+            is_jvm = interpreter.language == "jvm"
+            if not is_jvm and interpreter.language != "typescript":
+                return set()
+            declaration = JVM_ANNOTATION if is_jvm else decorator_around(*names.split())
+            find = partial(declared_names, interpreter, self._name, declaration)
+            return interpreter.once(own_annotations, find)
+
+        def written_on(interpreter: Interpreter, declared: Class | Closure) -> Iterable[Call]:
+            if has_annotation(declared, *own_annotations(interpreter)):
+                expand = meta_annotations if interpreter.language == "jvm" else returned_decorators
+                return composed(interpreter, declared, names.split(), expand)
+            is_ours = declared.module.has_marker(self._name)
+            return annotations(interpreter, declared, *names.split()) if is_ours else ()
+
         def hook(interpreter: Interpreter, holder: Class) -> None:
-            if not holder.module.has_marker(self._name):
+            own = own_annotations(interpreter)
+            if holder.name in own or not (own or holder.module.has_marker(self._name)):
                 return
             declarations: list[Class | Closure] = [holder, *methods_of(holder)]
             for declared in declarations:
-                for call in annotations(interpreter, declared, *names.split()):
+                for call in written_on(interpreter, declared):
                     given = topics(call)
                     target = given if isinstance(given, Topic) else Topic(given)
                     filled = Topic(*(spring_text(call.frame, part) for part in target))
                     report_topics(call, kind, self._framework, filled)
 
+        self._rules.extra_words(own_annotations)
         self._rules.each_class(hook)
 
     def expects_bindings(self) -> None:

@@ -20,6 +20,7 @@ from archproof.model.budget import spend
 
 # From the use of a project's annotation and its declaration, to the annotations that it stands for.
 Expansion = Callable[[Call, Value, Collection[str]], Iterable[Call]]
+JVM_ANNOTATION = re.compile(r"(?:@interface|annotation class) (\w+)")
 _MAX_LEVELS = 4
 _SYNONYMS = {"path": "value", "url": "value"}
 
@@ -97,6 +98,12 @@ def returned_decorators(use: Call, definition: Value, names: Collection[str]) ->
                 yield replace(use, name=name, arguments=list(decorator.arguments))
             else:
                 pending += [item for part in decorator.arguments for item in items_of(part)]
+
+
+def decorator_around(*names: str) -> re.Pattern[str]:
+    """Finds the name of an exported function that calls one of these decorators."""
+    body = r"(?:(?!export\b)[^@]){0,1000}?"
+    return re.compile(rf"export (?:const|function) (\w+)(?={body}\b(?:{'|'.join(names)})\()")
 
 
 def declared_names(interpreter: Interpreter, marker: str, declaration: re.Pattern[str]) -> set[str]:

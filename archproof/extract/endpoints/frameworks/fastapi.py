@@ -34,7 +34,7 @@ def _mounted(call: Call) -> Value:
 
 
 def _with_routes(call: Call, router: Router) -> Router:
-    mount(call, router, call.given(None, "routes", "app"))
+    mount(call, router, call.given(0 if call.name == "Router" else None, "routes", "app"))
     return router
 
 
@@ -48,6 +48,18 @@ def _route(call: Call) -> Value:
     router = call.receiver if isinstance(call.receiver, Router) else new_router(call, "fastapi")
     methods = verbs_of(call.given(None, "methods")) or defined_verbs(call.given(1, "endpoint"))
     serve(call, router, methods or ["GET"], call.given(0, "path"))
+    return router
+
+
+@rules.call("starlette.WebSocketRoute")
+def _socket(call: Call) -> Value:
+    return serve(call, new_router(call, "fastapi"), ["GET"], call.given(0, "path")).router
+
+
+@rules.call("starlette.Host")
+def _host(call: Call) -> Value:
+    router = new_router(call, "fastapi")
+    mount(call, router, call.given(1, "app"))
     return router
 
 

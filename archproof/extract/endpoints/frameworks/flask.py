@@ -5,7 +5,7 @@ from archproof.extract.endpoints.evaluation.classes import ancestry
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import with_default
-from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Class, Items, Value
+from archproof.extract.endpoints.evaluation.values import NULL, UNKNOWN, Class, Items, Record, Value
 from archproof.extract.endpoints.findings import LOWER, VERBS, verbs_of
 from archproof.extract.endpoints.findings.routers import (
     Route,
@@ -66,6 +66,20 @@ def _register(call: Call) -> Value:
     prefix = call.given(1 if call.name == "add_namespace" else None, "url_prefix", "path")
     mount(call, router_of(call), call.given(0, "blueprint"), prefix, replaces=True)
     return NULL
+
+
+@rules.call("werkzeug.DispatcherMiddleware")
+def _dispatcher(call: Call) -> Value:
+    root, mounts = new_router(call, "flask", is_root=True), call.given(1, "mounts")
+    mount(call, root, call.given(0, "app"))
+    for prefix, application in mounts.fields.items() if type(mounts) is Record else ():
+        mount(call, root, application, prefix)
+    return root
+
+
+@rules.value("flask:wsgi_app")
+def _as_wsgi(call: Call) -> Value:
+    return call.receiver
 
 
 @rules.call(f"{_RESTFUL}.Api")

@@ -21,7 +21,12 @@ from archproof.extract.endpoints.frameworks.brokers import (
 )
 
 rules = Rules()
-_jms = Broker(rules, "jms", r"jms|activemq|^(Queue|Topic)?Session\b", "jms|session|context")
+_jms = Broker(
+    rules,
+    "jms",
+    r"jms|activemq|^(Queue|Topic)?Session\b|^DefaultMessageListenerContainer",
+    "jms|session|context",
+)
 _DESTINATION = "jms.destination"
 
 

@@ -81,5 +81,6 @@ _kafka.methods(SUBSCRIBES, "Consume", lambda call: call.given(1))
 _kafka.functions(
     SUBSCRIBES, "kafka.KafkaConsumer aiokafka.AIOKafkaConsumer", lambda call: Items(call.arguments)
 )
+_kafka.functions(SUBSCRIBES, "ContainerProperties", lambda call: Items(call.arguments))
 _kafka.functions(SUBSCRIBES, "kafka.ReaderConfig", argument(None, *_TOPIC))
 _kafka.annotated(SUBSCRIBES, "KafkaListener", argument(None, "topics"))

@@ -24,6 +24,7 @@ from archproof.extract.endpoints.findings.routers import declare
 from archproof.extract.endpoints.frameworks.composed import (
     composed,
     declared_names,
+    decorator_around,
     returned_decorators,
 )
 from archproof.languages.resolver import nearest
@@ -32,9 +33,7 @@ rules = Rules()
 
 _MANIFESTS = ("package.json", "project.json", "tsconfig.app.json")
 _MAPPINGS = (*map(str.title, VERBS), "All", "Sse")
-_DECORATOR = re.compile(
-    r"export (?:const|function) (\w+)(?=(?:(?!export\b)[^@]){0,1000}?\bController\()"
-)
+_DECORATOR = decorator_around("Controller")
 
 rules.extra_words(lambda interpreter: declared_names(interpreter, "nestjs", _DECORATOR))
 

@@ -42,6 +42,7 @@ from archproof.extract.endpoints.findings.routers import (
 from archproof.extract.endpoints.findings.urls import join_url
 from archproof.extract.endpoints.frameworks.basics import spring_text
 from archproof.extract.endpoints.frameworks.composed import (
+    JVM_ANNOTATION,
     composed,
     declared_names,
     meta_annotations,
@@ -68,10 +69,8 @@ _BASE_PATHS = (
 )
 
 
-_ANNOTATION = re.compile(r"(?:@interface|annotation class) (\w+)")
-
 rules.method_name("addPathPrefix setPathPrefixes")(add_prefix)
-rules.extra_words(lambda interpreter: declared_names(interpreter, "spring", _ANNOTATION))
+rules.extra_words(lambda interpreter: declared_names(interpreter, "spring", JVM_ANNOTATION))
 
 
 def _own_mappings(interpreter: Interpreter, declared: Class | Closure) -> Iterator[Call]:
