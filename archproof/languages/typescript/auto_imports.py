@@ -46,7 +46,8 @@ class AutoImports:
             return FileFacts((), (), "read")
         is_server = bool(offers.server_values) and below(join(root, "server"), path) is not None
         values = offers.server_values if is_server else offers.values
-        facts, gaps = [], []
+        facts: list[Fact] = []
+        gaps = []
         for name, is_component, line in file.summary(FREE_NAMES):
             if name == EVERY_NAME:
                 message = "It imports all that Nuxt offers, so what it uses is unknown"

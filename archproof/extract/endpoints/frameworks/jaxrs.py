@@ -97,7 +97,7 @@ def _prefixes(
 
 def _locators(interpreter: Interpreter) -> dict[Class, list[tuple[Class, Value]]]:
     """The methods with a `@Path` and no verb, by the class of the sub-resource that they return."""
-    locators = defaultdict(list)
+    locators: dict[Class, list[tuple[Class, Value]]] = defaultdict(list)
     for owner in list(interpreter.classes.values()):
         for method in methods_of(owner) if owner.module.has_marker("jaxrs") else ():
             if has_annotation(method, "Path") and not has_annotation(method, *VERBS):
