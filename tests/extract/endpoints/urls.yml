@@ -117,6 +117,7 @@
       httpx.get(urlunparse(("http", "shop", "/bills", "", "a=b", "")))
       httpx.get(urlparse("http://shop/old")._replace(path="/carts").geturl())
       httpx.get("/".join(["http://shop", "plain"]))
+      httpx.get("/of/".join(["http://shop/parts", "cars"]))
   facts:
     - a.py:3 calls_route GET /v1/tags @shop
     - a.py:4 calls_route GET /new @shop
@@ -125,6 +126,7 @@
     - a.py:7 calls_route GET /bills @shop
     - a.py:8 calls_route GET /carts @shop
     - a.py:9 calls_route GET /plain @shop
+    - a.py:10 calls_route GET /parts/of/cars @shop
 
 - name: Rust's Url
   files:

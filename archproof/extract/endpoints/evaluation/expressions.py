@@ -156,7 +156,9 @@ def _changes_text(frame: Frame, target: ir.Get, assigned: ir.Expr) -> bool:
         return False
     name, old = target.holder.identifier, force(evaluate(target.holder, frame))
     kinds = set(map(type, alternatives(old)))
-    if not kinds <= {str, Text, Unknown} or (kinds == {Unknown} and not is_url(old)):
+    # An unknown `server` with a `port` is no URL.
+    is_other = kinds == {Unknown} and not (is_url(old) and "path" in target.name.lower())
+    if is_other or not kinds <= {str, Text, Unknown}:
         return False
     old = Text(
         (old,)

@@ -130,7 +130,8 @@ def _resolve_against(call: Call) -> Value | None:
 def _joins_urls(call: Call) -> bool:
     """In other uses of `join`, either side is a separator."""
     if call.language == "python":
-        return len(literal(expand(call.receiver)[0]) or "unknown") > 3
+        known = literal(expand(call.receiver)[0])
+        return known is None or re.match(r"\w+://", known) is not None
     return call.language == "rust" and not re.fullmatch(r"\W+", call.text(0))
 
 
