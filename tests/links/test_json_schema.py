@@ -82,6 +82,13 @@ def found(old, new, direction, **options):
             "",
             "[1] may now be null",
         ),
+        ({"anyOf": [TEXT, NUMBER]}, {"oneOf": [TEXT, NUMBER]}, "", ""),
+        (
+            {"anyOf": [thing(a=TEXT), thing(b=TEXT)]},
+            {"oneOf": [thing(a=TEXT), thing(b=TEXT)]},
+            "no longer takes what fits two alternatives",
+            "",
+        ),
         (NUMBER | {"minimum": 1}, NUMBER | {"exclusiveMinimum": 0}, "", ""),
         (NUMBER | {"maximum": 5}, NUMBER, "", "lost its maximum of 5"),
         (

@@ -7,6 +7,7 @@ removed is a change in both directions: a caller reads it, or counts on its effe
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from heapq import nlargest
+from itertools import permutations, starmap
 from typing import Any, Literal
 
 from archproof.formats.json_nodes import Files, Node
@@ -72,8 +73,7 @@ class Comparison:
             yield Change("", "has too many alternatives", now.place, is_gap=True)
             return
         sent, taken = self._ordered(was, now)
-        takes_null = taken.is_nullable or any(_allows_anything(form) for form in taken.forms)
-        if sent.is_nullable and not takes_null:
+        if sent.null > taken.null and not any(map(_allows_anything, taken.forms)):
             text = f"may {'no longer' if self._is_request else 'now'} be null"
             yield Change("", text, now.place)
         if len(was.forms) == len(now.forms) == 1:
@@ -86,6 +86,13 @@ class Comparison:
     def _alternatives(self, sent: Schema, taken: Schema, now: Schema) -> _Found:
         """Each alternative that may be sent needs one on the other side that takes it."""
         senders, takers = ([f for form in s.forms for f in form.by_type] for s in (sent, taken))
+        is_exclusive = taken.has("oneOf") and sent.has("anyOf") and not sent.has("oneOf")
+        if (
+            self._is_request
+            and is_exclusive
+            and any(starmap(self._may_take, permutations(takers, 2)))
+        ):
+            yield Change("", "no longer takes what fits two alternatives", now.place)
         partners = self._partners(senders, takers)
         for form in senders:
             partner = partners.get(form)
@@ -131,7 +138,7 @@ class Comparison:
         return self._takes_type(taken, sent)
 
     def _takes_type(self, taken: Form, sent: Form) -> bool:
-        if taken.types is None or (sent.types is None and sent.enum and taken.types & _SCALARS):
+        if taken.types is None:
             return True
         wide = with_integer(taken.types)
         if self._is_text and "string" in wide:

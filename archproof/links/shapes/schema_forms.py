@@ -8,6 +8,7 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from decimal import Decimal, InvalidOperation
+from enum import IntEnum
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -21,6 +22,12 @@ _UNIONS = ("oneOf", "anyOf")
 _NOTES = {"description", "title", "summary", "example", "examples", "deprecated", "$comment"}
 _IMPLIED = {"properties": "object", "additionalProperties": "object", "items": "array"}
 _LONGEST_VALUE = 1000
+
+
+class Null(IntEnum):
+    REFUSED = 0
+    IN_DOUBT = 1  # The type has it and the enum lacks it, which authors often write by mistake.
+    ALLOWED = 2
 
 
 class Form:
@@ -75,6 +82,8 @@ class Form:
             return frozenset([self._only])
         if any(map(is_false, self.parts)) or self.enum == frozenset():
             return frozenset()
+        if not self._type_lists and self.enum:
+            return frozenset(map(_type_of, self.enum))
         if not self._type_lists:
             implied = [name for keyword, name in _IMPLIED.items() if self.given(keyword)]
             return frozenset(implied[:1]) or None
@@ -82,12 +91,14 @@ class Form:
         return frozenset(common - {"null", "integer" if "number" in common else ""})
 
     @cached_property
-    def is_nullable(self) -> bool:
+    def null(self) -> Null:
         if self.flag("nullable", "x-nullable"):
-            return True
-        if self._type_lists:
-            return all("null" in names for names in self._type_lists)
-        return bool(self._value_lists) and all(None in values for values in self._value_lists)
+            return Null.ALLOWED
+        is_listed = all(None in values for values in self._value_lists)
+        by_type = all("null" in names for names in self._type_lists)
+        if not (by_type if self._type_lists else self._value_lists and is_listed):
+            return Null.REFUSED
+        return Null.ALLOWED if is_listed and not self.given("not") else Null.IN_DOUBT
 
     @cached_property
     def _value_lists(self) -> list[set[str | None]]:
@@ -122,10 +133,13 @@ class Schema:
 
     def __init__(self, forms: Sequence[Form], unread: frozenset[str] = frozenset()) -> None:
         self.place = forms[0].place if forms else NOWHERE
-        self.is_nullable = any(form.is_nullable for form in forms)
+        self.null = max((form.null for form in forms), default=Null.REFUSED)
         self.is_too_large = len(forms) > MOST_ALTERNATIVES
         self.unread = unread  # the references that lead to nothing in the repository
         self.forms = _with_enums_joined([form for form in forms if form.types != frozenset()])
+
+    def has(self, keyword: str) -> bool:
+        return any(form.given(keyword) for form in self.forms)
 
     def flag(self, keyword: str) -> bool:
         return bool(self.forms) and all(form.flag(keyword) for form in self.forms)
@@ -262,6 +276,15 @@ def number_of(text: str | None) -> Decimal | None:
     except InvalidOperation:
         return None
     return number if number.is_finite() and abs(number.adjusted()) < _LONGEST_VALUE else None
+
+
+def _type_of(text: str) -> str:
+    """Files give each scalar as text, so only its looks tell the type of an enum's value."""
+    if (number := number_of(text)) is not None:
+        return "integer" if number == int(number) else "number"
+    if text in ("true", "false"):
+        return "boolean"
+    return {"{": "object", "[": "array"}.get(text[:1], "string")
 
 
 def _type_name(value: object) -> str:
