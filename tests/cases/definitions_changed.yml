@@ -630,3 +630,24 @@
             return cart_pb2_grpc.CartStub(grpc.insecure_channel("main:1")).Add(None)
   expect:
     violations: []
+
+- name: openapi-routes-in-a-split-document
+  about: A contract-first server has its operations in files that the document refers to.
+  truth: reasoned
+  files:
+    app.py: |
+      import connexion
+
+      connexion.App(__name__).add_api("openapi.yml")
+
+
+      def list_orders(): ...
+    openapi.yml: |
+      openapi: 3.0.3
+      paths:
+        /orders: {$ref: paths/orders.yml}
+    paths/orders.yml: |
+      get: {operationId: app.list_orders}
+  expect:
+    routes:
+    - [GET, /orders]

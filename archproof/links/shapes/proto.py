@@ -79,24 +79,23 @@ class _Comparison:
             if is_gap:
                 yield not_compared(file, line, f"{field} {text}")
             elif not keys or (field, text) not in hurt_all:
-                at = ".".join(("response", *keys))
-                name = (
-                    at
-                    if field[:1] in ("", ".")
-                    else f"{field} at {at}"
-                    if (field, text) in named
-                    else field
-                )
+                name, at = field, ".".join(("response", *keys))
+                if not _is_named(field):
+                    name = at
+                elif (field, text) in named:
+                    name = f"{field} at {at}"
                 named.add((field, text))
-                yield file, Break(address, name, text, line, keys or None, text == _RESERVED)
+                yield file, Break(address, name, text, line, keys or None, text.endswith(_RESERVED))
 
     def _below(self, pair: _Pair, side: str) -> list[Change]:
         """A removal that is safe on the wire matters only to a caller who reads the field."""
         changes = self._walk.changes(pair, side == "response")
         if side == "request":
             return [c._replace(keys=()) for c in changes if c.change != _RESERVED]
-        is_safe = all(c.change == _RESERVED for c in changes if c.field[:1] not in ("", "."))
-        return [c._replace(change=_RESERVED) if is_safe else c for c in changes]
+        if any(c.change != _RESERVED for c in changes if _is_named(c.field)):
+            return changes
+        holds = f"holds a field that {_RESERVED}"
+        return [c if _is_named(c.field) else c._replace(change=holds) for c in changes]
 
     def unbound(self) -> Iterator[Found]:
         """Types that no rpc leads to travel in some other way, as in a queue."""
@@ -221,6 +220,11 @@ class _Comparison:
         if has_default and _default(was, old_type) != _default(now, new_type):
             before, after = (field.options.get("default", "none") for field in (was, now))
             yield Change(name, f"changed its default from {before} to {after}", place, keys)
+
+
+def _is_named(field: str) -> bool:
+    """Otherwise it is only a path, which leads to changes that are named elsewhere."""
+    return field[:1] not in ("", ".")
 
 
 def _extensions(file: ProtoFile) -> set[tuple[str, str, int, str, str]]:

@@ -15,6 +15,7 @@ from archproof.extract.endpoints.findings import Problem, problem_of, report, re
 from archproof.extract.endpoints.findings.paths import tidy
 from archproof.extract.endpoints.findings.routers import declare
 from archproof.formats import openapi
+from archproof.formats.json_nodes import Files
 from archproof.languages import ir, is_test
 from archproof.languages.analysis import Reader
 from archproof.languages.resolver import nearest
@@ -39,17 +40,25 @@ class _Operation(NamedTuple):
 _Documents = tuple[dict[str, list[_Operation]], dict[str, Problem]]  # the valid, and the invalid
 
 
-def _read(suffix: str, content: bytes) -> tuple[list[tuple[str, ...]], Problem | None]:
-    if not openapi.is_openapi(content):
-        return [], None
+_Summary = tuple[
+    list[tuple[str, ...]], Problem | None, bool
+]  # The last: it goes on in other files.
+
+
+def _read(suffix: str, content: bytes) -> _Summary:
+    return _summary("", content, None) if openapi.is_openapi(content) else ([], None, False)
+
+
+def _summary(path: str, content: bytes, files: Files | None) -> _Summary:
     try:
-        document = openapi.read_openapi("", content)
+        document = openapi.read_openapi(path, content, files)
     except ArchproofError as error:
-        return [], problem_of(error)
-    return [
+        return [], problem_of(error), False
+    rows: list[tuple[str, ...]] = [
         (document.base_path, op.method, op.path, op.operation_id or "", op.controller or "")
         for op in document.operations
-    ], None
+    ]
+    return rows, None, bool(document.unread)
 
 
 _OPERATIONS = Reader("openapi-operations", _read)
@@ -66,15 +75,17 @@ def _operations(interpreter: Interpreter, user: str) -> Mapping[str, list[_Opera
     def read() -> _Documents:
         project = interpreter.project
         paths = [p for suffix in (".yml", ".yaml", ".json") for p in project.with_suffix(suffix)]
-        summaries = project.summaries(_OPERATIONS, [path for path in paths if not is_test(path)])
+        summaries = dict(project.summaries(_OPERATIONS, [p for p in paths if not is_test(p)]))
+        # A summary is cached by its file's content, so it cannot hold what other files say.
+        for path in [path for path, (*_, is_split) in summaries.items() if is_split]:
+            summaries[path] = _summary(path, content_of(path), Files(content_of))
         return (
-            {
-                p: [_Operation(p, *row) for row in rows]
-                for p, (rows, _) in summaries.items()
-                if rows
-            },
-            {path: problem for path, (_, problem) in summaries.items() if problem},
+            {p: [_Operation(p, *row) for row in s[0]] for p, s in summaries.items() if s[0]},
+            {path: problem for path, (_, problem, _) in summaries.items() if problem},
         )
+
+    def content_of(path: str) -> bytes:
+        return (interpreter.project.text(path) or "").encode()
 
     def nearness(path: str) -> int:
         return len(posixpath.commonpath([user, path]))
