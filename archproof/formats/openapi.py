@@ -225,7 +225,10 @@ class _Reading:
         if "schema" in node.names:
             media = self._media_types(operation, media_key) or ["application/json"]
             holders = dict.fromkeys(media, node)
-        content = {media: self._followed(holder).at("schema") for media, holder in holders.items()}
+        content = {
+            media: holder.at("itemSchema" if "itemSchema" in holder.names else "schema")
+            for media, holder in zip(holders, map(self._followed, holders.values()), strict=True)
+        }
         headers = tuple(
             self._parameter(name, "header", self._followed(header))
             for name, header in self._followed(node.at("headers")).entries().items()

@@ -85,6 +85,7 @@ LIST = {"type": "array", "items": TEXT}
         (answers(), answers(TEXT, "*/*"), "response is no longer application/json"),
         (answers(), answers(status="201"), "the status 200 was removed"),
         (answers(), answers(status="2XX"), ""),
+        (answers(status="302"), answers(), "the status 302 was removed"),
         (answers(status="404"), {}, ""),
         (
             answers(status="404"),
@@ -288,3 +289,19 @@ def test_a_field_of_a_proto_response_is_found_on_each_path():
         "B.zip at response.by_name.*.zip": ("by_name", "*", "zip"),
         "response.parent": ("parent",),
     }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "path"),
+    [
+        ("optional string zip", "optional int32 zip", ("home", "zip")),
+        ("optional string zip", "optional bytes zip", None),
+        ("required string zip", "optional string zip", None),
+        ("required string zip = 1;", "", None),
+    ],
+)
+def test_a_proto_response_that_may_not_decode_hurts_every_caller(old, new, path):
+    text = "service S { rpc Get(Q) returns (A); } message Q {} message A { optional B home = 1; }"
+    text += f" message B {{ {old.partition(' =')[0]} = 1; }}"
+    [(_, change)], _ = compared({"a.proto": text}, {"a.proto": text.replace(old, new)})
+    assert change.response_path == path

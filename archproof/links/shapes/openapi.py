@@ -138,6 +138,7 @@ class _Operations:
         self, before: Operation, after: Operation, direction: Direction
     ) -> Iterator[Change]:
         successes = [status for status in before.responses if status.startswith("2")]
+        successes = successes or [status for status in before.responses if status.startswith("3")]
         for status, was in before.responses.items():
             is_success = status in successes or (status == "default" and not successes)
             side = _Side(direction, "response" if is_success else f"response {status}", is_success)

@@ -3,6 +3,7 @@
 A field is its number on the wire, and its name in JSON. A type's name is in neither.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -19,6 +20,9 @@ _Items = Iterator[Change | Edge[_Pair]]
 
 _RESERVED = "was removed and reserved"
 _SIGNED = {"uint32": "int32", "uint64": "int64", "fixed32": "sfixed32", "fixed64": "sfixed64"}
+# In place of a field's key: the whole response may fail to decode, whatever is read of it.
+_UNDECODABLE = ("",)
+_NUMBER = re.compile(r"[su]?(?:int|fixed)(?:32|64)|bool|float|double")
 _WELL_KNOWN = "google.protobuf."  # JSON writes each of these types in its own way.
 
 
@@ -93,7 +97,7 @@ class _Comparison:
         if side == "request":
             return [c._replace(keys=()) for c in changes if c.change != _RESERVED]
         if any(c.change != _RESERVED for c in changes if _is_named(c.field)):
-            return changes
+            return [c._replace(keys=()) if c.keys[-1:] == _UNDECODABLE else c for c in changes]
         holds = f"holds a field that {_RESERVED}"
         return [c if _is_named(c.field) else c._replace(change=holds) for c in changes]
 
@@ -173,7 +177,7 @@ class _Comparison:
         by_number, by_name = {f.number: f for f in now.fields}, {f.name: f for f in now.fields}
         for field in was.fields:
             name, after = f"{was.name}.{field.name}", by_number.pop(field.number, None)
-            keys = _keys(field)
+            keys = _UNDECODABLE if field.label == "required" else _keys(field)
             if after:
                 yield from self._field(pair, field, after)
                 if _oneof_change(was, field, now, after):
@@ -181,9 +185,9 @@ class _Comparison:
                     yield Change(name, text, (path, after.line), keys)
             elif moved := by_name.get(field.name):
                 text = f"was renumbered from {field.number} to {moved.number}"
-                yield Change(name, text, (path, moved.line))
-            elif field.label == "required":  # An old caller cannot decode a message without it.
-                yield Change(name, "was removed", (path, now.line))
+                yield Change(name, text, (path, moved.line), keys)
+            elif field.label == "required":
+                yield Change(name, "was removed", (path, now.line), keys)
             else:
                 is_reserved = now.reserved.holds(field.number) and field.name in now.reserved.names
                 yield Change(
@@ -196,24 +200,29 @@ class _Comparison:
     def _field(self, pair: _Pair, was: Field, now: Field) -> _Items:
         first, second = pair
         name, place, keys = f"{first.declared.name}.{was.name}", (second.path, now.line), _keys(was)
+        old = _Use(first.path, was.type, first.declared.name)
+        new = _Use(second.path, now.type, second.declared.name)
+        old_type, new_type = self._old.find(*old), self._new.find(*new)
+        is_parsed = (
+            was.type != "bytes" and _has_length(was, old_type) and _has_length(now, new_type)
+        )
+        if_retyped = _UNDECODABLE if is_parsed and was.type != now.type else keys
         # The wire cannot tell a rename from a reuse, and JSON clients break on either.
         if now.name != was.name:
-            yield Change(name, f"gave its number {was.number} to '{now.name}'", place, keys)
+            yield Change(name, f"gave its number {was.number} to '{now.name}'", place, if_retyped)
             return
         if was.json_name != now.json_name:
             text = f"changed its JSON name from {was.json_name} to {now.json_name}"
             yield Change(name, text, place, keys)
         if (was.label == "repeated") != (now.label == "repeated"):
             before, after = (f"{field.label} {field.type}".strip() for field in (was, now))
-            yield Change(name, f"changed from {before} to {after}", place, keys)
+            yield Change(name, f"changed from {before} to {after}", place, if_retyped)
             return
         if (was.label == "required") != (now.label == "required"):
             text = "is newly required" if now.label == "required" else "is no longer required"
-            yield Change(name, text, place)
-        old = _Use(first.path, was.type, first.declared.name)
-        new = _Use(second.path, now.type, second.declared.name)
-        yield from self._type(old, new, name, place, keys)
-        old_type, new_type = self._old.find(*old), self._new.find(*new)
+            yield Change(name, text, place, _UNDECODABLE)
+        for item in self._type(old, new, name, place, keys):
+            yield item._replace(keys=if_retyped) if isinstance(item, Change) else item
         if _is_delimited(first, was, old_type) != _is_delimited(second, now, new_type):
             yield Change(name, "changed its message encoding", place, keys)
         has_default = "default" in {*was.options, *now.options}
@@ -278,6 +287,11 @@ def _oneof_change(was: Message, before: Field, now: Message, after: Field) -> bo
     both = {field.number for field in was.fields} & {field.number for field in now.fields}
     had = {field.number for field in was.fields if field.oneof == before.oneof}
     return had & both != {field.number for field in now.fields if field.oneof == after.oneof} & both
+
+
+def _has_length(field: Field, found: Definition | None) -> bool:
+    """A decoder skips a field that comes as another kind of value, but it parses these."""
+    return not _NUMBER.fullmatch(field.type) and not (found and isinstance(found.declared, Enum))
 
 
 def _is_delimited(holder: Definition, field: Field, found: Definition | None) -> bool:
