@@ -28,6 +28,7 @@ from archproof.links.index import index_key
 from archproof.links.profiles import contracts_in, index_entry
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import ALL_KINDS
+from archproof.model.graph import with_reads
 from archproof.model.remotes import aliases_of, answers_to, owner_pattern, remote_path, short_ids
 from archproof.model.snapshots import Snapshot
 from archproof.source.clones import Remote, clone_folder, parse_remote, update_clone
@@ -251,7 +252,7 @@ def _save(services: Services, revision: Revision, spec: Spec, report: ReportStag
             services.progress(done, total)
 
     report("resolving", 0, 0)
-    graph, tree = live_graph(revision, spec, parsed), source_tree(revision, spec)
+    graph, tree = with_reads(live_graph(revision, spec, parsed)), source_tree(revision, spec)
     files = list(graph.records(list(graph.outline.owners), ALL_KINDS).values())
     contents = Contents(graph.outline, files, contracts_in(tree), index_entry(tree, files))
     report("writing", 0, 0)

@@ -64,8 +64,8 @@ class Extraction:
         self._orm: tuple[RecordingProject, OrmAnalyser] | None = None
         self._connections: tuple[RecordingProject, ConnectionAnalyser] | None = None
         self._reexports: Reexports | None = None
-        # True keys the analyser of the whole repository, and False that of the last part asked for.
-        self._endpoints: dict[bool, tuple[RecordingProject, EndpointAnalyser]] = {}
+        # They are kept by whether they see the whole repository, and by whether they find reads.
+        self._endpoints: dict[tuple[bool, bool], tuple[RecordingProject, EndpointAnalyser]] = {}
         self._clients: dict[str, tuple[str, Clients]] = {}
         self._analysers: dict[str, ReexportAnalyser] = {}
         self._known: dict[tuple[str, frozenset[FactKind]], tuple[str, FileFacts]] = {}
@@ -78,11 +78,13 @@ class Extraction:
         progress: Progress | None = None,
         trace_queries: bool = True,
         within: Set[str] | None = None,
+        with_reads: bool = False,
     ) -> dict[str, FileFacts]:
         """The facts of these kinds in each of these files.
 
         Without `trace_queries`, only a file that imports a driver accesses its technology. With
-        `within`, endpoints are worked out from those files alone.
+        `within`, endpoints are worked out from those files alone. With `with_reads`, a call
+        says which fields its caller reads.
         """
         with self._lock:
             paths, endpoint_kinds = list(paths), kinds & ENDPOINT_KINDS
@@ -110,7 +112,7 @@ class Extraction:
                     by_file = self._with_connections(source, shared, by_file, progress)
                 if endpoint_kinds:
                     by_file = self._with_endpoints(
-                        source, shared, by_file, endpoint_kinds, progress, within
+                        source, shared, by_file, endpoint_kinds, progress, within, with_reads
                     )
                 # They come last, so that no other fact's position depends on asking for them.
                 for path, facts in tables.items():
@@ -225,14 +227,16 @@ class Extraction:
         kinds: frozenset[FactKind],
         progress: Progress | None,
         within: Set[str] | None,
+        with_reads: bool,
     ) -> dict[str, FileFacts]:
         """Adds endpoints. Any edit can change them, so they have a project of their own."""
         from archproof.extract.endpoints.analyser import EndpointAnalyser
 
-        kept = self._endpoints.get(within is None)
+        key = within is None, with_reads
+        kept = self._endpoints.get(key)
         if kept is None or kept[1].within != within or not kept[0].move_to(source):
             project = RecordingProject(source, self._cache)
-            kept = self._endpoints[within is None] = project, EndpointAnalyser(project, within)
+            kept = self._endpoints[key] = project, EndpointAnalyser(project, within, with_reads)
         project, analyser = kept
         project.progress, project.reads = progress, shared
         for path, before in by_file.items():

@@ -41,6 +41,13 @@ class LiveGraph:
         self._source = source
         self._extraction = extraction
         self._progress = progress
+        self._finds_reads = False
+
+    def with_reads(self) -> "LiveGraph":
+        """The same graph, whose calls also say which fields are read. That takes more time."""
+        graph = LiveGraph(self._projection, self._source, self._extraction, self._progress)
+        graph._finds_reads = True
+        return graph
 
     @property
     def outline(self) -> Outline:
@@ -55,7 +62,9 @@ class LiveGraph:
     def _records(
         self, paths: Sequence[str], kinds: frozenset[FactKind], trace_queries: bool
     ) -> Mapping[str, FileRecord]:
-        by_file = self._extraction.facts(self._source, paths, kinds, self._progress, trace_queries)
+        by_file = self._extraction.facts(
+            self._source, paths, kinds, self._progress, trace_queries, with_reads=self._finds_reads
+        )
         passed_on = self._passed_on(by_file) if "imports" in kinds else {}
         return {p: self._projection.record(p, kinds, by_file[p], passed_on.get(p)) for p in paths}
 

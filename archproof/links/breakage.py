@@ -7,7 +7,7 @@ from typing import NamedTuple
 from archproof.links import search
 from archproof.links.earlier_states import EarlierStates
 from archproof.links.keys import EVERY_KEY
-from archproof.links.readers import lines_hurt
+from archproof.links.readers import lines_hurt, with_known_reads
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.removals import (
     at_commit,
@@ -106,6 +106,7 @@ class Breakage:
                     continue
                 served = change._replace(address=site.address)
                 for link in bound_by(site, file):
+                    link = with_known_reads(self.organisation, served, link)
                     if self._expects(link, served, since) and lines_hurt(served, link.consumer):
                         links.setdefault((file, served), {})[link] = since
         return [SchemaChange(file, change, bound) for (file, change), bound in links.items()]

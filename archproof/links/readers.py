@@ -2,9 +2,32 @@
 
 from collections.abc import Iterable
 
+from archproof.links.index import index_key
+from archproof.links.libraries import key_of
+from archproof.links.organisation import Organisation
+from archproof.links.repositories import LinkedRepository
 from archproof.links.shapes import Break
-from archproof.links.values import Evidence, Site
+from archproof.links.values import Evidence, Link, Site
 from archproof.model.fact_data import ANY_KEY, EndpointData, FieldRead
+
+
+def with_known_reads(organisation: Organisation, change: Break, link: Link) -> Link:
+    """The link with what its caller is known to read, if the change depends on that."""
+    call = link.caller
+    if change.response_path is None or link.kind not in ("http", "rpc"):
+        return link
+    repository = organisation.repository(call.repo_id)
+    if _is_in_a_used_library(organisation, repository, call):
+        fact = call.fact._replace(data=call.fact.data_of(EndpointData)._replace(reads=None))
+        return link._replace(caller=call._replace(placed=call.placed._replace(fact=fact)))
+    return link._replace(caller=repository.with_reads(call)) if repository.tree else link
+
+
+def _is_in_a_used_library(organisation: Organisation, home: LinkedRepository, call: Site) -> bool:
+    """The reads were followed only to the callers in its own repository."""
+    packages = (p for p in home.profile.packages if call.placed.file.startswith(p.root))
+    importers = organisation.with_keys([index_key("imports", key_of(p)) for p in packages])
+    return any(other.repo_id != home.repo_id for found in importers.values() for other in found)
 
 
 def lines_hurt(change: Break, consumer: Site) -> list[Evidence]:

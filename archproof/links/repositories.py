@@ -9,7 +9,7 @@ from archproof.links.keys import SiteIndex
 from archproof.links.profiles import SourceTree, declared_profile, with_facts
 from archproof.links.values import Package, Profile, Site
 from archproof.model.facts import ENDPOINT_KINDS, FactKind
-from archproof.model.graph import FactQuery, FileRecord, Graph
+from archproof.model.graph import FactQuery, FileRecord, Graph, with_reads
 
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
 
@@ -64,6 +64,13 @@ class LinkedRepository:
         facts = (placed for record in self.endpoint_records for placed in record.facts)
         known = (placed for placed in facts if placed.kind in kinds and placed.fact.endpoint)
         return [Site(self.repo_id, placed) for placed in known if not placed.test]
+
+    def with_reads(self, call: Site) -> Site:
+        """The same call with the fields that it reads, which files on disk give only on request."""
+        path = call.placed.file
+        facts = with_reads(self.graph).records([path], ENDPOINT_KINDS)[path].facts
+        data = next((each.fact.data for each in facts if each.id == call.placed.id), call.fact.data)
+        return call._replace(placed=call.placed._replace(fact=call.fact._replace(data=data)))
 
     def imports_of(self, packages: Collection[Package]) -> list[Site]:
         """Its imports of outside packages, or at least those that could be one of these."""

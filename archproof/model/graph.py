@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence, Set
 from functools import cached_property
-from typing import Literal, NamedTuple, Protocol, cast
+from typing import Literal, NamedTuple, Protocol, cast, runtime_checkable
 
 from archproof.model.facts import ENDPOINT_FIELDS, Fact, FactKind, FileFacts, FileStatus, Gap
 from archproof.model.import_styles import ImportStyle
@@ -175,3 +175,13 @@ class Graph(BaseGraph, Protocol):
 
     def facts(self, query: FactQuery) -> list[tuple[int, PlacedFact]]:
         """Each matching fact, with its position in its file."""
+
+
+@runtime_checkable
+class _FindsReads(Protocol):
+    def with_reads(self) -> Graph: ...
+
+
+def with_reads(graph: Graph) -> Graph:
+    """The graph with the fields that each caller reads. A stored one has them already."""
+    return graph.with_reads() if isinstance(graph, _FindsReads) else graph

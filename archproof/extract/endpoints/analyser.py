@@ -22,9 +22,14 @@ _NOTHING = FileFacts()
 
 
 class EndpointAnalyser:
-    def __init__(self, project: RecordingProject, within: Set[str] | None = None) -> None:
-        """With `within`, the repository is evaluated as if it had no other code."""
-        self._project, self.within = project, within
+    def __init__(
+        self, project: RecordingProject, within: Set[str] | None = None, with_reads: bool = False
+    ) -> None:
+        """With `within`, the repository is evaluated as if it had no other code.
+
+        With `with_reads`, each call says which fields of its response are read.
+        """
+        self._project, self.within, self.with_reads = project, within, with_reads
         self._by_family: dict[str, Mapping[str, FileFacts]] = {}
 
     def facts(self, path: str) -> tuple[Fact, ...]:
@@ -63,13 +68,14 @@ class EndpointAnalyser:
             from archproof.extract.endpoints import running
             from archproof.extract.endpoints.evaluation.interpreter import Sources
 
-            findings = running.evaluate(Sources(reading, family, index, resolver))
+            findings = running.evaluate(Sources(reading, family, index, resolver), self.with_reads)
             gaps: _Rows = {}
             for path, gap in sorted(findings.gaps, key=str):
                 gaps.setdefault(path, []).append(gap_row(gap))
             return _rows(findings.facts), gaps
 
         part = "" if self.within is None else sha256(ascii([*index.scans]).encode()).hexdigest()
+        part += "-reads" * self.with_reads
         rows, gaps = reusing(project, f"endpoints-{family.name}{part}", index, evaluate)
         return {
             path: FileFacts(

@@ -27,7 +27,7 @@ REASONS: dict[Bound, str] = {
 }
 
 
-def evaluate(sources: Sources) -> Findings:
+def evaluate(sources: Sources, with_reads: bool = False) -> Findings:
     """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
     logging.getLogger(__name__).debug("Evaluating the endpoints of %s", sources.family.name)
     scans = sources.scans.scans
@@ -50,6 +50,10 @@ def evaluate(sources: Sources) -> Findings:
             if not of_tests and not is_test(path):
                 message = f"Endpoints may be hidden: {REASONS[bound]}"
                 result.gaps.add((path, Gap("unevaluated_code", path, line, message)))
+        if with_reads and not of_tests:  # It comes last, since it may evaluate more files.
+            from archproof.extract.endpoints.reads import tracing
+
+            result.facts = tracing.with_reads(interpreter, result.facts)
     return result
 
 

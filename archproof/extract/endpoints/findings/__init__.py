@@ -1,6 +1,7 @@
 """What rules report while the evaluator runs, and how that becomes facts once it has finished."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from archproof.extract.endpoints.evaluation.alternatives import items_of, peek
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
@@ -29,10 +30,21 @@ _WORDING: dict[FactKind, tuple[str, str]] = {
 }
 
 
+class Origin(NamedTuple):
+    """The call of a library that makes a request, from which its response can be followed."""
+
+    framework: str
+    method: str  # the name that it calls
+    chain: tuple[Site, ...]  # the calls from the fact's line to this one
+    callers: tuple[str, ...] = ()  # the names that the others call
+
+
 @dataclass
 class Findings:
     facts: list[tuple[str, Fact]] = field(default_factory=list)
     gaps: set[tuple[str, Gap]] = field(default_factory=set)  # by the file that may lack facts
+    # Those of each line that calls. None stands for one that is not known.
+    origins: dict[tuple[Site, FactKind], dict[Origin | None, None]] = field(default_factory=dict)
 
 
 def findings(interpreter: Interpreter) -> Findings:
@@ -49,7 +61,10 @@ def report(
     is_sure: bool = True,
     host: str | None = None,
     data: EndpointData = NO_DATA,
+    origin: Origin | None = None,
 ) -> None:
+    if kind in ("calls_route", "calls_rpc"):
+        findings(interpreter).origins.setdefault((site, kind), {})[origin] = None
     spend_on_text(len(endpoint or ""))
     verb, unknown = _WORDING[kind]
     evidence = f"{verb} {endpoint}" if endpoint else f"{verb} {unknown} is known only at run time"

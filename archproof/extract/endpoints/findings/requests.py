@@ -32,7 +32,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
     unknown_of,
 )
-from archproof.extract.endpoints.findings import VERBS, report, site_that_wrote, verb_of
+from archproof.extract.endpoints.findings import VERBS, Origin, report, site_that_wrote, verb_of
 from archproof.extract.endpoints.findings.topics import (
     Topic,
     topic_text,
@@ -110,6 +110,7 @@ class Message(NamedTuple):
     method: Value = NULL
     client: Client | None = None
     routing: tuple[Value, ...] = ()  # the parts of a `Topic`, with placeholders for settings
+    names: tuple[str, ...] = ()  # what each call of the chain calls
 
 
 def messages(interpreter: Interpreter) -> list[Message]:
@@ -174,7 +175,9 @@ def _message(
     client: Client | None,
 ) -> Message:
     chain = (*(caller.site for caller in call.frame.callers), call.site)
-    return Message(kind, framework, chain, site_that_wrote(call, target), target, method, client)
+    names = (*(caller.callee.name for caller in call.frame.callers), call.name)
+    written_at = site_that_wrote(call, target)
+    return Message(kind, framework, chain, written_at, target, method, client, names=names)
 
 
 def _record(call: Call, message: Message) -> Value:
@@ -300,6 +303,7 @@ def _report_best(
                 is_sure=reading.is_sure and interpreter.guessed_calls.isdisjoint(message.chain),
                 host=reading.host,
                 data=reading.data,
+                origin=_origin(message, site),
             )
 
 
@@ -311,6 +315,11 @@ def _lacks_known_prefix(reading: _Reading, endpoints: Set[str]) -> bool:
     verb, _, path = reading.endpoint.partition(" ")
     others = endpoints - {reading.endpoint}
     return any(e.startswith(f"{verb} ") and e.endswith(path) for e in others)
+
+
+def _origin(message: Message, site: Site) -> Origin:
+    start, names = message.chain.index(site), message.names
+    return Origin(message.framework, names[-1], message.chain[start:], names[start:-1])
 
 
 def _rank(message: Message, reading: _Reading) -> tuple[bool, ...]:

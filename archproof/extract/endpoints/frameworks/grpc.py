@@ -23,7 +23,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
     name_of,
 )
-from archproof.extract.endpoints.findings import Problem, problem_of, report, report_invalid
+from archproof.extract.endpoints.findings import Origin, Problem, problem_of, report, report_invalid
 from archproof.extract.endpoints.findings.urls import read_url
 from archproof.formats.proto import read_proto
 from archproof.languages import ir, is_test
@@ -125,6 +125,7 @@ def report_rpc(
     service: str,
     method: str,
     target: Value = NULL,
+    origin: Origin | None = None,
 ) -> bool:
     rpcs = _services(interpreter).get(service)
     if rpcs is None:
@@ -136,7 +137,17 @@ def report_rpc(
         url = read_url(("//", *expand(address)[0]))
         data = EndpointData(settings=(url.env,) if url.env else ())
         rpc, is_sure = f"{service}.{name}", rpcs is not None
-        report(interpreter, site, kind, rpc, "grpc", is_sure=is_sure, host=url.host, data=data)
+        report(
+            interpreter,
+            site,
+            kind,
+            rpc,
+            "grpc",
+            is_sure=is_sure,
+            host=url.host,
+            data=data,
+            origin=origin,
+        )
     return bool(name)
 
 
@@ -204,17 +215,18 @@ def _is_declared(call: Call, method: str) -> bool:
     return _key(method) in _services(call.interpreter).get(service, ())
 
 
-def _report_call(call: Call, method: str) -> bool:
+def _report_call(call: Call, method: str, origin: Origin | None = None) -> bool:
     fields = call.handle.fields
     service, target = first_literal(fields["<service>"]), _target(fields["<channel>"])
-    return report_rpc(call.interpreter, call.site, "calls_rpc", service, method, target)
+    return report_rpc(call.interpreter, call.site, "calls_rpc", service, method, target, origin)
 
 
 @rules.call("grpc:*")
 def _call(call: Call) -> Value | None:
     if _NOT_RPC.match(call.name) and not _is_declared(call, call.name):
         return None
-    return Unknown("response") if _report_call(call, call.name) else None
+    origin = Origin("grpc", call.name, (call.site,))
+    return Unknown("response") if _report_call(call, call.name, origin) else None
 
 
 @rules.value("grpc:*")

@@ -1,0 +1,42 @@
+"""Which fields of a response its caller reads."""
+
+from pathlib import Path
+
+import pytest
+import yaml
+
+from archproof.extract.extraction import Extraction
+from archproof.model.fact_data import EndpointData
+from archproof.model.facts import CALL_KINDS
+from archproof.source.overlay import Overlay
+
+EXAMPLES = yaml.safe_load(Path(__file__).with_name("reads.yml").read_text("utf-8"))
+
+
+def reads_in(files, with_reads=True):
+    source = Overlay(None, {path: text.encode() for path, text in files.items()})
+    paths = source.listing.ordered
+    results = Extraction(None).facts(source, paths, CALL_KINDS, with_reads=with_reads)
+    return {
+        f"{path}:{fact.line}": fact.data_of(EndpointData).reads
+        for path, result in results.items()
+        for fact in result.facts
+    }
+
+
+def shown(read):
+    file = f"{read.file}:" if read.file else ""
+    return f"{'.'.join(read.path) or '$'}{'*' * read.escapes}@{file}{read.line}"
+
+
+@pytest.mark.parametrize("case", EXAMPLES, ids=lambda case: case["name"])
+def test_example(case):
+    found = reads_in(case["files"])
+    texts = {
+        at: reads if reads is None else " ".join(map(shown, reads)) for at, reads in found.items()
+    }
+    assert texts == case["reads"]
+
+
+def test_reads_are_sought_only_on_request():
+    assert reads_in(EXAMPLES[0]["files"], with_reads=False) == {"a.ts:2": None}
