@@ -4,14 +4,18 @@ import re
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from archproof.deployment.settings.parsing import settings_in
 from archproof.deployment.settings.secrets import is_secret
+from archproof.deployment.settings.unread import missing_source
 from archproof.model.deployment import Setting
+from archproof.model.errors import ArchproofError
 
 # A default may hold one more level of variables, as `${A:-${B:-c}}` does.
 _VARIABLE = re.compile(
     r"\$(?:\$|([A-Za-z_]\w*+)|\{(\w++)(?:(:?[-+?])((?:[^{}]++|\{[^{}]*+\})*+))?\})"
 )
 _OPTION = re.compile(r"(?:--?D(?=[a-z]+[.=])|--?)([A-Za-z][\w.:\[\]-]*)(?:=(.*))?", re.DOTALL)
+_ASSIGNMENT = re.compile(r"([A-Z][A-Z0-9_]+)=(.+?);?")
 _JVM_OPTIONS = re.compile(r"\w*JAVA\w*_(?:OPTS|OPTIONS|ARGS)\w*|(?:JVM|CATALINA)_(?:OPTS|ARGS)")
 _LONGEST_VALUE = 4096  # variables can double each other
 
@@ -63,13 +67,15 @@ def _split(text: str) -> list[str]:
 
 
 def options_in(words: Sequence[str], file: str, line: int, variant: str = "") -> Iterator[Setting]:
-    """Reads `--key=value`, `--key value`, `-key=value` and `-Dkey=value`."""
+    """Reads `--key=value`, `--key value`, `-key=value`, `-Dkey=value` and a shell's `KEY=value`."""
     for word, following in zip(words, [*words[1:], "-"], strict=False):
         if option := _OPTION.fullmatch(word):
             if option[2] is not None:
                 yield Setting(option[1], option[2], file, line, variant)
             elif len(option[1]) > 3 and not following.startswith("-"):
                 yield Setting(option[1], following, file, line, variant)
+        elif assignment := _ASSIGNMENT.fullmatch(word):
+            yield Setting(assignment[1], assignment[2], file, line, variant)
 
 
 def with_jvm_options(environment: Iterable[Setting]) -> list[Setting]:
@@ -79,6 +85,17 @@ def with_jvm_options(environment: Iterable[Setting]) -> list[Setting]:
         if _JVM_OPTIONS.fullmatch(setting.key):
             words = [word for word in words_of(setting.value) if "=" in word]
             properties += options_in(words, setting.file, setting.line, setting.variant)
+        elif setting.key == "SPRING_APPLICATION_JSON":
+            properties += _in_json(setting)
         else:
             plain.append(setting)
     return [*plain, *properties]
+
+
+def _in_json(variable: Setting) -> list[Setting]:
+    try:
+        settings = settings_in("variable.json", variable.value)
+    except ArchproofError:
+        settings = []
+    inside = [variable._replace(key=setting.key, value=setting.value) for setting in settings]
+    return inside or [missing_source(variable.file, variable.line)]

@@ -90,6 +90,10 @@ def deployment_keys(deployment: Deployment) -> Iterator[str]:
     yield from (index_key("catalogs", exact_name(entry.name)) for entry in deployment.catalog)
     for settings_file in deployment.settings_files:
         yield index_key("configures", exact_name(settings_file.application))
+    if not any(application.requires for application in deployment.applications):
+        # A repository without code is about others, whose names are in the paths of its files.
+        parts = (part for gap in deployment.gaps for part in gap.file.split("/"))
+        yield from (index_key("unread", loose_name(part.partition(".")[0])) for part in parts)
 
 
 class Directory:

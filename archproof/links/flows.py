@@ -3,12 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
+from itertools import product
 from typing import TYPE_CHECKING
 
 from archproof.extract.calls import can_be_linked
 from archproof.graph.ownership import Ownership, lives_here, names_for
 from archproof.languages import is_test
 from archproof.links import libraries, search
+from archproof.links.deployment_gaps import RepositoryGap, endpoint_gaps, may_be_redirected
 from archproof.links.organisation import Organisation
 from archproof.links.repositories import LinkedRepository
 from archproof.links.roles import sends
@@ -49,6 +51,9 @@ class Flows:
         self.organisation = organisation
         self.gaps: dict[Gap, None] = {}  # in the files of other repositories that were read
         self.unresolved: list[PlacedFact] = []  # in those files too
+        # The ends of each flow to a node that a setting has ruled out, with what could override it.
+        self.doubtful_accesses: dict[tuple[str | None, str], dict[Gap, None]] = defaultdict(dict)
+        self.redirectable: dict[PlacedFact, list[Gap]] = {}  # the calls of other repositories
         self._here, self._spec = organisation.here, spec
         self._ownerships: dict[str, Ownership] = {}
         self._leaving: dict[str, list[PlacedFact]] = {}
@@ -165,6 +170,10 @@ class Flows:
                 for call in (f for record in records for f in record.facts if is_unresolved(f)):
                     file = FileRef(call.file, repository.repo_id).label
                     self.unresolved.append(call._replace(file=file, subject=entity))
+                for call in (f for record in records for f in record.facts if f.kind in CALLING):
+                    is_open = not call.test and may_be_redirected(call, repository.profile.names)
+                    if is_open and (gaps := self.deployment_gaps(call, entity)):
+                        self.redirectable[call._replace(subject=entity)] = gaps
                 for gap in (gap for record in records for gap in record.gaps):
                     self.gaps[_foreign_gap(gap, repository)] = None
             self._leaving[entity] = flows
@@ -195,15 +204,20 @@ class Flows:
             for record in home.graph.records(code, ENDPOINT_KINDS).values()
         ]
 
-    def deployment_gaps(self, call: PlacedFact) -> list[Gap]:
-        """What was not read of how this call's service is run, here and where it is deployed."""
-        directory, home = self.organisation.resolver.directory, self._here.repo_id
-        services = directory.services_of(home, call.file)
-        deployers = {run.repo_id for service in services for run in service.workloads}
-        gaps = list(directory.deployment(home).gaps)
-        for deployer in map(self.organisation.repository, sorted(deployers - {home})):
-            gaps += (_foreign_gap(gap, deployer) for gap in deployer.profile.deployment.gaps)
-        return gaps
+    def deployment_gaps(self, endpoint: PlacedFact, entity: str | None = None) -> list[Gap]:
+        """What was not read of how a call's or a subscription's service is run.
+
+        The endpoint is one of this repository, or else of the foreign `entity`.
+        """
+        home = (entity and self.home_of(entity)) or self._here
+        return self._shown(endpoint_gaps(Site(home.repo_id, endpoint), self.organisation.resolver))
+
+    def _shown(self, gaps: Iterable[RepositoryGap]) -> list[Gap]:
+        repository, here = self.organisation.repository, self._here.repo_id
+        return [
+            gap if repo_id == here else _foreign_gap(gap, repository(repo_id))
+            for repo_id, gap in dict.fromkeys(gaps)
+        ]
 
     def why_incomplete(self, component: str) -> str | None:
         """Why the flows of a foreign component may be missing, said of its repository."""
@@ -281,7 +295,12 @@ class Flows:
     def _nodes_reached(self, access: Site) -> Mapping[str, Fact]:
         spec, fact = self._spec, access.fact
         if has_addresses(spec):
-            return self._node_reach.reached(access)
+            reached = self._node_reach.reached(access)
+            ruled_out = set(receivers_of(spec, fact)).difference(reached)
+            if ruled_out and (gaps := self._shown(self._node_reach.gaps(access))):
+                for ends in product(self.names(access) or [None], sorted(ruled_out)):
+                    self.doubtful_accesses[ends] |= dict.fromkeys(gaps)
+            return reached
         return {node: as_reaching(spec, fact, node) for node in receivers_of(spec, fact)}
 
     @cached_property

@@ -32,6 +32,7 @@ KeyKind = Literal[
     "aliases",
     "topic",
     "table",
+    "unread",
 ]
 
 

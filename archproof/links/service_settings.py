@@ -1,18 +1,20 @@
 """The settings of a service as it gets them when it runs.
 
 A workload's command line and environment override its image's. These override a config server's
-files, which override its own. Where no deployment picks a profile, every profile counts. The
-one for production always does.
+files, which override its own. Where no deployment picks a profile, every profile counts. Those
+for production or a cloud also count beside a developer's.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 
 from archproof.links.directory import Directory, Service
 from archproof.links.settings.config_servers import served_entries
 from archproof.links.settings.layers import Entry, Layer, Layers, SettingValue
 from archproof.links.settings.spelling import completed, without_index
+from archproof.model.deployment import ANY_KEY
+from archproof.model.facts import Gap
 
 __all__ = ["ServiceSettings", "SettingValue"]
 
@@ -42,6 +44,36 @@ class ServiceSettings:
         """Whether some way to run the service gives it a value that no file shows."""
         layers, written = self._layers, self._written(key)
         return any(layers.is_unknown(written, run) for run in layers.runs_for(written))
+
+    def unread(self, key: str) -> Iterator[tuple[str, Gap]]:
+        """Where a workload is or may be given a value that was not read, by repository."""
+        identity = self._layers.identity
+        # The value may refer to further settings, as `${DB_HOST:localhost}` does.
+        for wanted in self._layers.referred_to(self._written(key)):
+            for repo_id, workload in self._service.workloads:
+                if identity(wanted) in {identity(setting.key) for setting in workload.environment}:
+                    continue
+                for name, file, line in workload.unread_settings:
+                    if name == ANY_KEY:
+                        reason = f"this is not in the repository, and may set {wanted}"
+                    elif identity(name) == identity(wanted):
+                        reason = f"the value of {name}, which may be a secret"
+                    else:
+                        continue
+                    yield repo_id, Gap("unread_deployment", file, line, f"Not read: {reason}")
+
+    def incomplete(self, key: str) -> Iterator[tuple[str, Gap]]:
+        """Where a deployment gives it a value of which no file shows the host or the name."""
+        layers, written = self._layers, self._written(key)
+        for run in layers.runs_for(written):
+            for repo_id, file, line, _ in layers.open_references(written, run):
+                message = f"Not read: no file shows the value of {written}"
+                yield repo_id, Gap("unread_deployment", file, line, message)
+
+    @property
+    def repo_ids(self) -> set[str]:
+        """The repositories from which it gets settings."""
+        return {entry.repo_id for entry in self._layers.entries}
 
     def unknown_keys(self) -> list[str]:
         """The keys of which that holds."""

@@ -16,6 +16,17 @@ class Setting(NamedTuple):
     variant: str = ""
 
 
+ANY_KEY = "*"
+
+
+class UnreadSetting(NamedTuple):
+    """A variable whose value is not kept. `ANY_KEY` stands for those of a file that is missing."""
+
+    key: str
+    file: str
+    line: int
+
+
 class SettingsFile(NamedTuple):
     """A file that a config server hands to the applications of a name."""
 
@@ -108,6 +119,7 @@ class Workload(NamedTuple):
     forwards: tuple[Forward, ...] = ()
     labels: tuple[Setting, ...] = ()  # those that Traefik reads
     aliases: tuple[tuple[str, str], ...] = ()  # hosts that it may call, and what each stands for
+    unread_settings: tuple[UnreadSetting, ...] = ()
 
 
 CatalogRelation = Literal["dependsOn", "dependencyOf", "providesApis", "consumesApis"]

@@ -116,7 +116,7 @@ _HIDDEN_BY: dict[GapKind, frozenset[FactKind]] = {
     "unsupported_client": frozenset({"calls_route", "calls_rpc", "calls_graphql"}),
     "unsupported_broker": frozenset({"publishes_topic", "subscribes_topic"}),
     "unevaluated_code": ENDPOINT_KINDS,
-    "unread_deployment": CALL_KINDS,
+    "unread_deployment": CALL_KINDS | {"opens_connection"},
 }
 FileStatus = Literal["read", "partly_read", "skipped"]
 _Data = TypeVar("_Data", bound=FactData)

@@ -1,6 +1,6 @@
 """What rules need to know of the entities in other repositories."""
 
-from collections.abc import Callable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from archproof.model.fact_data import LinkData
@@ -89,6 +89,12 @@ class Links(Protocol):
 
     def deployment_gaps(self, paths: Set[str]) -> dict[PlacedFact, list[Gap]]:
         """Gives, for the calls of these files, the unread files that could send them elsewhere."""
+
+    def subscription_gaps(self, subscription: PlacedFact, component: str | None) -> list[Gap]:
+        """Lists the unread files that could give a component's subscription another topic."""
+
+    def access_gaps(self) -> Mapping[tuple[str | None, str], Iterable[Gap]]:
+        """Gives, for a component and a node that its settings rule out, what could change those."""
 
     def foreign_reading(self) -> ForeignReading: ...
 

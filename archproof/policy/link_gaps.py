@@ -28,6 +28,7 @@ class LinkGaps:
         self._unresolved += self._foreign.unresolved_calls
         self._unlinked = [call for call in self._links.unlinked_calls() if call.file in sought]
         self._unread_deployments = self._links.deployment_gaps(sought.keys())
+        self._sought = sought
         self._why_incomplete = cache(self._links.why_incomplete)
         self._endpoints_in = cache(self._read_endpoints)
 
@@ -43,6 +44,8 @@ class LinkGaps:
             yield from self._hiding_providers(rule)
         for rule in self._on_flows:
             yield from self._hiding_destinations(rule)
+            yield from self._hiding_subscribers(rule)
+            yield from self._hiding_accesses(rule)
 
     def warnings(self) -> Iterator[Notice]:
         yield from unresolved_notices([c for c in self._unresolved if c.kind in self._call_kinds])
@@ -86,6 +89,24 @@ class LinkGaps:
         for target, calls in self._possible_ends(rule, list(self._unread_deployments)):
             for call in self._answerable_by(target, calls):
                 yield from self._unread_deployments[call]
+
+    def _hiding_subscribers(self, rule: Rule) -> Iterator[Gap]:
+        """It may also make a component listen to a topic that the rule's source publishes."""
+        records = self._links.calls(list(self._sought)).values()
+        sent = [f for r in records for f in r.facts if f.kind == "publishes_topic" and not f.test]
+        for target, _ in self._possible_ends(rule, sent):
+            for placed in (f for record in self._endpoints_in(target) for f in record.facts):
+                if placed.kind == "subscribes_topic":
+                    yield from self._links.subscription_gaps(placed, target)
+
+    def _hiding_accesses(self, rule: Rule) -> Iterator[Gap]:
+        """It may also give a connection the address of a node that the known settings rule out."""
+        for (source, node), gaps in self._links.access_gaps().items():
+            if rule.traits.reads == "paths" or any(
+                source in sources and node in targets
+                for sources, targets in bans(rule, self._entities)
+            ):
+                yield from gaps
 
     def _unknown_targets(self, rule: Rule) -> Iterator[str]:
         hiding = {

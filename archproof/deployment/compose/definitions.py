@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 from archproof.deployment.files import Files
 from archproof.deployment.settings.parsing import dotenv_entries
+from archproof.deployment.settings.unread import missing_source
 from archproof.deployment.variables import expanded, is_unknown, words_of
 from archproof.formats.yaml_tree import Table
 from archproof.model.budget import spend
-from archproof.model.deployment import Setting
+from archproof.model.deployment import ANY_KEY, Setting
 from archproof.model.folders import is_outside, join, parent
 
 _SHORT_PORT = re.compile(r"(?:(?P<address>.*):(?=.*:))?(?:(?P<published>[\d-]*):)?[\d-]+(?:/\w+)?")
@@ -204,7 +205,7 @@ class ComposeFile:
         for name, written, line in entries:
             value = expanded(f"${{{name}}}" if written is None else written, self.variables, True)
             # One that the shell fills in is kept, since it still overrides a default in the code.
-            if written is not None or not is_unknown(value):
+            if written is not None or key == "environment" or not is_unknown(value):
                 name = expanded(name, self.variables)
                 settings[name] = Setting(name, value, self.path, line)
         return settings
@@ -220,8 +221,11 @@ class ComposeFile:
         long = (self.text(entry, "path") for entry in service.tables("env_file"))
         settings: dict[str, Setting] = {}
         for path in dict.fromkeys(filter(None, (*self.texts(service, "env_file"), *long))):
-            settings |= env_file(self._files, join(self.folder, path), self.variables)
-        return {key: setting for key, setting in settings.items() if not is_unknown(setting.value)}
+            whole = join(self.folder, path)
+            settings |= env_file(self._files, whole, self.variables)
+            if not any(whole + ending in self._files.paths for ending in _SAMPLE_ENDINGS):
+                settings[ANY_KEY] = missing_source(self.path, service.lines["env_file"])
+        return settings
 
     def _mounts(self, service: Table) -> Iterator[tuple[str, str]]:
         pairs = [(*text.split(":"), "")[:2] for text in self._volumes(service)]

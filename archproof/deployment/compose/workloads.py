@@ -14,7 +14,12 @@ from archproof.deployment.compose.definitions import ComposeFile, Definition, en
 from archproof.deployment.compose.labels import routing_labels
 from archproof.deployment.files import Files
 from archproof.deployment.products import image_name, product_of_image
+from archproof.deployment.settings.locations import SettingsPath
+from archproof.deployment.settings.mounted import MOUNTED_NAME, in_picked_profiles
+from archproof.deployment.settings.parsing import variant_in
+from archproof.deployment.settings.reading import unfiltered_settings
 from archproof.deployment.settings.secrets import safe_settings
+from archproof.deployment.settings.unread import unread_settings
 from archproof.deployment.variables import options_in, with_jvm_options
 from archproof.model.budget import NOWHERE, Budget, Exhausted
 from archproof.model.deployment import Setting, Workload
@@ -174,6 +179,8 @@ class _Project:
         options = (setting for command in commands for setting in options_in(*command))
         mounts = tuple(dict.fromkeys(service.mounts.values()))
         build = self._build(name, service, mounts)
+        in_files = self._mounted_settings(service, variables) if build else []
+        environment = safe_settings([*in_files, *variables, *options])
         # Source in another repository is found by its name.
         elsewhere = service.context.rpartition("/")[2] if service.context and not build else None
         workload = Workload(
@@ -189,11 +196,21 @@ class _Project:
                 dict.fromkeys(number for port in service.ports for number in port.published)
             ),
             exposed_at=next(filter(None, (port.exposed_at for port in service.ports)), None),
-            environment=safe_settings([*variables, *options]),
+            environment=environment,
+            unread_settings=tuple(unread_settings(variables, environment)),
             mounts=mounts,
             labels=routing_labels(service.labels.values()),
         )
         return Planned(workload, build)
+
+    def _mounted_settings(self, service: Definition, variables: list[Setting]) -> list[Setting]:
+        """Those of single files that take the place of the application's own."""
+        settings = []
+        for target, path in service.mounts.items():
+            name = target.rpartition("/")[2]
+            if path in self._files.paths and MOUNTED_NAME.fullmatch(name):
+                settings += unfiltered_settings(self._files, [SettingsPath(path, variant_in(name))])
+        return in_picked_profiles(settings, variables)
 
     def _build(self, name: str, service: Definition, mounts: tuple[str, ...]) -> Build | None:
         commands = filter(None, (service.entrypoint, service.command))

@@ -22,6 +22,10 @@ from archproof.deployment.settings.secrets import holds_credential
 from archproof.model.deployment import SAME_GATEWAY, Forward, PathMatch, Rewrite
 from archproof.model.folders import parent
 
+# These come with the image or with certificates, and hold no route.
+_USUAL_INCLUDE = re.compile(
+    r"mime|params|cgi|ssl|tls|letsencrypt|modules|snippets|(?:conf|default|http)\.d/\*|sites-enabled"
+)
 _PASSES = ("proxy_pass", "grpc_pass", "fastcgi_pass", "uwsgi_pass", "scgi_pass")
 _SIGN = re.compile(
     r"(?m)(?:^|[{;])[ \t]*(?:(?:proxy|grpc|fastcgi|uwsgi|scgi)_pass\s|upstream\s+\S+\s*\{"
@@ -87,11 +91,25 @@ class _Reader:
                 block = self._with_includes(directive.block, within, depth + 1)
                 yield directive._replace(block=list(block))
                 continue
-            for path in self._meant_by(directive.first, directive.file):
+            paths = self._meant_by(directive.first, directive.file)
+            if not paths and self._is_missing(directive.first):
+                reason = "it includes a file that is not in the repository"
+                self._files.add_gap(directive.file, directive.line, reason)
+            for path in paths:
                 if path not in within:
                     yield from self._with_includes(self._parsed(path), (*within, path), depth + 1)
                     if within[0] not in self.included:  # Of a cycle, one file must be read.
                         self.included.add(path)
+
+    def _is_missing(self, pattern: str) -> bool:
+        """A file that has no route is not among `_paths`, though the repository has it."""
+        folder, _, name = pattern.rpartition("/")
+        if _USUAL_INCLUDE.search(pattern):
+            return False
+        if "*" in name:
+            leaves = {known.rpartition("/")[2] for known in self._files.folders}
+            return folder.rpartition("/")[2] not in leaves
+        return not self._files.named(rf"{re.escape(name)}(?:\.\w+)?")
 
     def _find_included(self, pattern: str, origin: str) -> list[str]:
         """The pattern is a path in the image. It means the nearby files that end like it."""

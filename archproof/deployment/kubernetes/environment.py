@@ -7,15 +7,15 @@ import re
 from base64 import b64decode
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
 from posixpath import commonpath
 
 from archproof.deployment.kubernetes.cluster import Cluster
 from archproof.deployment.kubernetes.resources import Resource
 from archproof.deployment.settings.secrets import safe_address
+from archproof.deployment.settings.unread import missing_source
 from archproof.deployment.variables import options_in, with_jvm_options, words_of
 from archproof.formats.yaml_tree import Table
-from archproof.model.deployment import Setting
+from archproof.model.deployment import ANY_KEY, Setting
 
 _REFERENCE = re.compile(r"\$\$|\$\(([\w.-]+)\)")
 _CONNECTION_STRING = re.compile(
@@ -30,6 +30,9 @@ def environment_of(container: Table, workload: Resource, cluster: Cluster) -> li
     for source in container.tables("envFrom"):
         prefix = source.text("prefix") or ""
         for kind, field in (("ConfigMap", "configMapRef"), ("Secret", "secretRef")):
+            name = source.table(field).text("name")
+            if name and not cluster.find(kind, name, workload):
+                variables[ANY_KEY] = [missing_source(*workload.location_of(name))]
             for key, settings in _entries(kind, source.table(field), workload, cluster).items():
                 variables[prefix + key] = [entry._replace(key=prefix + key) for entry in settings]
     for variable in container.tables("env"):
@@ -57,6 +60,8 @@ def _values(name: str, variable: Table, workload: Resource, cluster: Cluster) ->
     if source.table("fieldRef").text("fieldPath") == "metadata.namespace":
         location = workload.location_of(variable["name"])
         yield Setting(name, workload.namespace or "default", *location)
+    elif "fieldRef" in source:
+        yield Setting(name, f"${{{name}}}", *workload.location_of(variable["name"]))
 
 
 def _with_placeholders(text: str) -> str:
@@ -93,9 +98,13 @@ def _connections(secret: Resource) -> Iterator[Setting]:
     """Anything in a Secret may be secret, except where its connection strings lead."""
     settings = []
     for setting in _data(secret, "data"):
-        with suppress(ValueError):  # It is a placeholder, or no text.
+        try:
             settings.append(setting._replace(value=b64decode(setting.value).decode()))
+        except ValueError:  # It is a placeholder, or no text.
+            settings.append(setting._replace(value=""))
     for setting in (*settings, *_data(secret, "stringData")):
         if _CONNECTION_STRING.search(setting.value) and (address := safe_address(setting.value)):
             origin = _WEB_ORIGIN.match(address)  # A webhook's path is its password.
             yield setting._replace(value=origin[0] if origin else address)
+        else:  # It is unknown, but still overrides a default in the code.
+            yield setting._replace(value=f"${{{setting.key}}}")

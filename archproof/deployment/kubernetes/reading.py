@@ -14,6 +14,7 @@ _KIND = re.compile(
     r"|HelmRelease|(?:Postgres|InnoDB|Rabbitmq)?Cluster|postgresql|MariaDB|MongoDBCommunity"
     r"|Elasticsearch|Kafka)\b"
 )
+_WORKLOAD = re.compile(r"""(?m)\bkind: *["']?(?:Deployment|StatefulSet|Ingress)\b|^services:""")
 # Repositories hold much JSON that is data, so it is opened only where its path suggests a cluster.
 _CLUSTER_PATH = re.compile(r"(?i)k8s|kube|openshift|deploy|manifests/")
 
@@ -24,6 +25,9 @@ def kubernetes_workloads(files: Files) -> Iterable[Workload]:
     for path in files.named(r"helmfile(?:[._-].*)?\.ya?ml(?:\.gotmpl)?"):
         files.add_gap(path, 1, "the releases of a helmfile and their values are not applied")
     chart_folders = set(map(parent, charts))
+    for path in files.named(r".+\.(?:ya?ml\.(?:j2|jinja2?|tm?pl|template|erb)|jsonnet)"):
+        if not _is_of_chart(path, chart_folders) and _WORKLOAD.search(files.text(path) or ""):
+            files.add_gap(path, 1, "only Helm's templates are rendered")
     manifests = [
         path
         for path in files.named(r"(?!kustomization\.|pnpm-lock\.).*\.(?:ya?ml|json)")

@@ -8,19 +8,13 @@ from archproof.deployment.gateways.finding import forwards_by_file
 from archproof.deployment.gateways.reading import checked
 from archproof.deployment.kubernetes.cluster import Cluster
 from archproof.deployment.kubernetes.resources import Resource, Text, pod_of
-from archproof.deployment.settings.locations import is_test_variant
+from archproof.deployment.settings.mounted import MOUNTED_NAME, in_picked_profiles
 from archproof.deployment.settings.parsing import settings_in
-from archproof.deployment.settings.secrets import relaxed
 from archproof.formats.yaml_tree import Table
 from archproof.model.deployment import Forward, Setting
 from archproof.model.errors import ArchproofError
 
 _SPRING_FILE = re.compile(r"application(?:-.+)?\.(?:ya?ml|properties)")
-_SETTINGS_FILE = re.compile(
-    r"(?i).*(?:app|bootstrap|config|settings|default|production).*\.(?:ya?ml|json|toml)"
-    r"|(?!log).*\.properties|.*\.env"
-)
-_PROFILE_KEYS = ("springprofilesactive", "aspnetcoreenvironment", "dotnetenvironment")
 
 
 def mounted_files(container: Table, workload: Resource, cluster: Cluster) -> dict[str, Text]:
@@ -42,22 +36,10 @@ def mounted_files(container: Table, workload: Resource, cluster: Cluster) -> dic
 def mounted_settings(
     texts: Mapping[str, Text], variables: Sequence[Setting], files: Files
 ) -> list[Setting]:
-    """They still hold secrets. Of the profiles, only those count that the variables pick."""
-    picks = (
-        setting.value.lower() for setting in variables if relaxed(setting.key) in _PROFILE_KEYS
-    )
-    picked = {name for pick in picks for name in re.findall(r"[\w.-]+", pick)}
-    settings = [
-        setting
-        for name in filter(_SETTINGS_FILE.fullmatch, texts)
-        for setting in _settings_in(name, texts[name], files)
-        if not is_test_variant(setting.variant)
-    ]
-    settings.sort(key=lambda setting: bool(setting.variant))
-    if not picked:
-        return settings
-    in_force = {"", "kubernetes", *picked}
-    return [s._replace(variant="") for s in settings if s.variant.lower() in in_force]
+    """They still hold secrets."""
+    names = filter(MOUNTED_NAME.fullmatch, texts)
+    settings = (setting for name in names for setting in _settings_in(name, texts[name], files))
+    return in_picked_profiles(settings, variables)
 
 
 def mounted_forwards(texts: Mapping[str, Text], files: Files) -> tuple[Forward, ...]:

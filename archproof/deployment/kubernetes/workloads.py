@@ -25,6 +25,7 @@ from archproof.deployment.kubernetes.volumes import (
 )
 from archproof.deployment.products import image_name
 from archproof.deployment.settings.secrets import safe_settings
+from archproof.deployment.settings.unread import unread_settings
 from archproof.formats.addresses import addresses_in
 from archproof.formats.yaml_tree import Table
 from archproof.model.deployment import Workload
@@ -129,19 +130,22 @@ class BundleReader:
     ) -> Workload:
         image = container.text("image")
         texts = mounted_files(container, resource, self._cluster)
-        environment = environment_of(container, resource, self._cluster)
+        variables = environment_of(container, resource, self._cluster)
+        environment = list(variables)
         if not product_of(container):  # A product's own files say nothing that we could use.
             environment[:0] = mounted_settings(texts, environment, self._files)
         hosts = [host for s in services for host in self._cluster.hosts_of(s, resource.namespace)]
         if resource.kind == "StatefulSet":
             hosts += (f"{resource.name}-{index}.{host}" for host in hosts[:] for index in range(3))
         openings = (*filter(None, map(self._opening, services)), *_host_ports(resource, container))
+        kept = safe_settings(environment)
         return self._workload(resource, name)._replace(
             image=str(image) if image else None,
             product=product_of(container),
             hosts=tuple(dict.fromkeys(hosts)),
             exposed_at=next(iter(openings), None),
-            environment=safe_settings(environment),
+            environment=kept,
+            unread_settings=tuple(unread_settings(variables, kept)),
             forwards=mounted_forwards(texts, self._files),
             mounts=tuple(text.location[0] for text in texts.values() if text.is_whole_file),
             aliases=self._aliases(resource.namespace),

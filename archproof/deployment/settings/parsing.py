@@ -35,9 +35,7 @@ def settings_in(path: str, text: str, variant: str | None = None) -> list[Settin
     if len(text) > _LARGEST_FILE:
         raise error_at(path, "", 1, "it is too large for a settings file")
     name = path.rpartition("/")[2]
-    if variant is None:
-        named = _NAME_WITH_VARIANT.fullmatch(name)
-        variant = named[named.lastindex or 0] if named else ""
+    variant = variant_in(name) if variant is None else variant
     if name.endswith((".yml", ".yaml", ".json")):
         documents = [list(_leaves(path, document)) for document in documents_in(path, text)]
     elif name.endswith(".properties"):
@@ -45,6 +43,12 @@ def settings_in(path: str, text: str, variant: str | None = None) -> list[Settin
     else:
         documents = [list((_toml if name.endswith(".toml") else _dotenv)(path, text))]
     return [setting for document in documents for setting in _by_profile(document, variant)]
+
+
+def variant_in(name: str) -> str:
+    """`prod` for the file `application-prod.yml`."""
+    named = _NAME_WITH_VARIANT.fullmatch(name)
+    return named[named.lastindex or 0] if named else ""
 
 
 def documents_in(path: str, text: str) -> list[Any]:

@@ -15,6 +15,7 @@ from archproof.deployment.settings.parsing import settings_in
 from archproof.deployment.settings.secrets import safe_settings
 from archproof.model.deployment import Application, Setting, SettingsFile
 from archproof.model.errors import ArchproofError
+from archproof.model.folders import join, parent
 
 _PORT_KEY = re.compile(
     r"(?i)(?:(?:grpc\.|micronaut\.)?server|quarkus\.http|app|http|grpc)[._]port|port"
@@ -23,6 +24,7 @@ _PORT_KEY = re.compile(
 _PORT = re.compile(r"(?:^|:)(\d{2,5})(?=[/;,}]|$)")
 _ROUTE_KEY = re.compile(r"(?i)gateway\..*(?:routes|default-?filters)|routes\..*match\.path")
 _LOOK_AROUND = re.compile(r"\(\?<?[=!]")
+_IMPORTED_FILE = re.compile(r"(?:^|[:, ])/?([\w./-]+\.(?:ya?ml|properties))")
 _LAUNCH_KEY = re.compile(r".*\.(?:environmentVariables\.(.+)|(applicationUrl))")
 
 
@@ -30,7 +32,10 @@ def with_settings(files: Files, applications: Sequence[Application]) -> list[App
     by_root = own_files(files, applications)
     configured = []
     for application in applications:
-        settings = unfiltered_settings(files, by_root.get(application.root, ()))
+        settings = []
+        for file in by_root.get(application.root, ()):
+            own = unfiltered_settings(files, [file])
+            settings += (*own, *unfiltered_settings(files, _imported(files, application, own)))
         ports = tuple(dict.fromkeys((*application.ports, *ports_in(settings))))
         configured.append(application._replace(settings=safe_settings(settings), ports=ports))
     return configured
@@ -60,6 +65,18 @@ def unfiltered_settings(files: Files, paths: Iterable[SettingsPath]) -> list[Set
             _report_look_arounds(files, in_file)
             settings += _launched(in_file) if variant == "launchSettings" else in_file
     return [setting for setting in settings if not is_test_variant(setting.variant)]
+
+
+def _imported(
+    files: Files, application: Application, settings: Iterable[Setting]
+) -> Iterator[SettingsPath]:
+    """The files that `spring.config.import` names. They override the one that names them."""
+    for setting in settings:
+        if setting.key.partition("[")[0] == "spring.config.import":
+            for name in _IMPORTED_FILE.findall(setting.value):
+                paths = (join(folder, name) for folder in (parent(setting.file), application.root))
+                if path := next((path for path in paths if path in files.paths), None):
+                    yield SettingsPath(path, setting.variant)
 
 
 def _report_look_arounds(files: Files, settings: Iterable[Setting]) -> None:

@@ -49,6 +49,7 @@ _WITHOUT_HOST = re.compile(
     r"(?:jdbc|r2dbc):(?:h2|hsqldb|derby|sqlite):(?!tcp|hsql|//\w)[\w./:~-]*|sqlite[\w+]*:///[\w./:-]*"
     r"|(?i:data source=[\w./-]+\.(?:db|sqlite3?)(?=;|$))"
 )
+_DOMAIN = re.compile(r"(?:[a-z0-9-]+\.){2,}[a-z]{2,8}")
 _CONFIG_IMPORT = re.compile(r"(?:optional:)?configserver:")
 _LONG_WORD = re.compile(r"[A-Za-z0-9]{12,}|[0-9a-f]{8}-[0-9a-f-]{27}")
 
@@ -137,7 +138,10 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
     if len(pieces) > 1 and literal.count("}") > literal.count("{"):
         return ""  # A password's `}` has closed the placeholder around it.
     is_clear = _CLEAR_ADDRESS.fullmatch(value[:300]) is not None
-    if not is_clear and looks_random(re.split(r"[./]", literal.rpartition("@")[2])[0]):
+    is_domain = is_address and _DOMAIN.fullmatch(value)  # A cloud's hosts have random names.
+    if not (is_clear or is_domain) and looks_random(
+        re.split(r"[./]", literal.rpartition("@")[2])[0]
+    ):
         return ""
     if is_name and not is_clear and _NAMES.fullmatch(literal) and not _has_pair(literal):
         return "".join(p if isinstance(p, str) else placeholder(p) for p in pieces)

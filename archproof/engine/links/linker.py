@@ -174,7 +174,15 @@ class Linker:
     def deployment_gaps(self, paths: Set[str]) -> dict[PlacedFact, list[Gap]]:
         records = (record for path, record in self._calls.items() if path in paths)
         calls = [f for record in records for f in record.facts if self._may_be_redirected(f)]
-        return {call: gaps for call in calls if (gaps := self.flows.deployment_gaps(call))}
+        own = {call: gaps for call in calls if (gaps := self.flows.deployment_gaps(call))}
+        return own | (self.flows.redirectable if self.may_have_used_others else {})
+
+    def subscription_gaps(self, subscription: PlacedFact, component: str | None) -> list[Gap]:
+        is_named_by_setting = subscription.fact.data_of(EndpointData).template is not None
+        return self.flows.deployment_gaps(subscription, component) if is_named_by_setting else []
+
+    def access_gaps(self) -> Mapping[tuple[str | None, str], Iterable[Gap]]:
+        return self.flows.doubtful_accesses if has_addresses(self._spec) else {}
 
     def calls(self, paths: Sequence[str]) -> Mapping[str, FileRecord]:
         if missing := [path for path in dict.fromkeys(paths) if path not in self._calls]:
@@ -261,13 +269,13 @@ class Linker:
         return can_be_linked(self.extracted.outline, call)
 
     def _may_be_redirected(self, call: PlacedFact) -> bool:
-        """A deployment cannot change a topic or a public host that no setting gives."""
         if is_link(call) or not self._is_known(call):
             return False
-        data = call.fact.data_of(EndpointData)
-        if call.fact.protocol == "topic":
-            return data.template is not None
-        return data.setting is not None or not self._is_outside(call)
+        from archproof.links.deployment_gaps import may_be_redirected
+
+        # A public host may still be the name of one of this repository's services.
+        is_ours = call.fact.protocol != "topic" and not self._is_outside(call)
+        return is_ours or may_be_redirected(call, self.revision.repository.names)
 
     def _may_link(self, call: PlacedFact, plain: LiveGraph) -> bool:
         from archproof.links import hosts

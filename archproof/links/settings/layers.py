@@ -24,7 +24,11 @@ _PROFILE_KEYS = (
     "NODE_CONFIG_ENV",
     "NODE_ENV",
 )
-_PRODUCTION = ("prod", "production")
+_DEPLOYED_PROFILE = re.compile(
+    r"(?:.*[-_.])?(?:prod|production|prd|live|staging|stage|preprod|uat|cloud|aws|azure|gcp|heroku"
+    r"|k8s|kubernetes|openshift)(?:[-_.].*)?"
+)
+_OPEN_NAME = re.compile(r"(?:[\w+]+://)?[^/:]*\$\{")
 _ADDED_PROFILE_KEYS = ("spring.profiles.include", "spring.cloud.config.profile")
 
 
@@ -76,8 +80,8 @@ class Layers:
         self._profiles = _profiles_in(self.entries)[:_MOST_PROFILES]
         # The deployment in view is often a developer's, which picks a profile of its own.
         picked = {name for run in self.runs for name in run.profiles}
-        if not self._open_runs and picked.isdisjoint(_PRODUCTION):
-            names = (name for name in _profiles_in(self.entries) if name in _PRODUCTION)
+        if not self._open_runs and not any(map(_DEPLOYED_PROFILE.fullmatch, picked)):
+            names = filter(_DEPLOYED_PROFILE.fullmatch, _profiles_in(self.entries))
             self.runs += [self._with(self.runs[0], [name]) for name in names]
 
     def identity(self, key: str) -> str:
@@ -113,6 +117,22 @@ class Layers:
         """Whether the value in force only refers to something unknown, such as a secret."""
         winners = self._ranked(key, run)[-1:]
         return any(_is_unknown(self._value(top, run, (), count()).text) for top in winners)
+
+    def open_references(self, key: str, run: Run) -> Iterator[Evidence]:
+        """The deployment's line, if the value in force lacks more than a port or a path."""
+        for top in self._ranked(key, run)[-1:]:
+            value = self._value(top, run, (), count())
+            if top.layer == Layer.WORKLOAD and _OPEN_NAME.match(value.text):
+                yield value.evidence[0]
+
+    def referred_to(self, key: str) -> list[str]:
+        """The key, and those that its values refer to."""
+        keys = [key]
+        for known in keys:
+            pieces = (p for entry in self._called(known) for p in pieces_of(entry.setting.value))
+            new = {p.key for p in pieces if isinstance(p, Placeholder) and p.key}.difference(keys)
+            keys += sorted(new)[: _MOST_REFERENCES - len(keys)]
+        return keys
 
     def filled(self, text: str, run: Run) -> SettingValue:
         return self._filled(text, run, (), count())

@@ -43,7 +43,8 @@ class Connection(NamedTuple):
     database: str | None = None
     answered_by: Sequence[Resolved] = ()
     variant: str = ""
-    keys: tuple[str, ...] = ()  # the settings that give it, in the spelling of `exact_name`
+    keys: tuple[str, ...] = ()  # the settings that give its host
+    database_keys: tuple[str, ...] = ()
     is_sure: bool = True  # False for a setting that no code or framework is seen to read
 
     @property
@@ -60,7 +61,8 @@ def opened_at(site: Site, service: Service, resolver: HostResolver) -> list[Conn
         fact.connects_to or "",
         (site.placed.file, fact.line),
         (evidence_of(site),),
-        keys=tuple(exact_name(key) for key in (*data.host_settings, *(v.key for v in values))),
+        keys=(*data.host_settings, *(value.key for value in values)),
+        database_keys=data.database_settings,
     )
     port = int(data.port) if data.port else None
     apart = [key for key in data.database_settings if key not in data.host_settings]
@@ -198,7 +200,7 @@ def _named_by(
     by_key = (product_named_in(value.key) or any_database) if is_address_key else None
     is_read = _FRAMEWORK_KEY.match(key) is not None
     unknown = Connection(
-        "", key, value.evidence, variant=value.variant, keys=(key,), is_sure=is_read
+        "", key, value.evidence, variant=value.variant, keys=(value.key,), is_sure=is_read
     )
     if _EMBEDDED.match(value.text):
         return

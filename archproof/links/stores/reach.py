@@ -3,12 +3,15 @@
 Only what is known of a connection rules a node out, since a wrong pass is the worst outcome.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 from archproof.languages.relational import ANY_RELATIONAL
 from archproof.links import hosts
+from archproof.links.deployment_gaps import RepositoryGap, file_gaps
+from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
 from archproof.links.stores.connections import Connection
 from archproof.links.stores.technologies import covers
@@ -21,6 +24,7 @@ from archproof.spec.declarations import Infrastructure, Spec
 from archproof.spec.receivers import as_reaching, likely_receivers, receivers_of
 
 _KINDS: frozenset[FactKind] = frozenset({"imports", "opens_connection"})
+_PROXY = re.compile(r"(?i)proxy|bouncer|pgpool|pgcat|pooler|maxscale|mysql-router|envoy")
 
 
 class NodeReach:
@@ -36,6 +40,18 @@ class NodeReach:
         if isinstance(fact.data, AccessData):  # It was probable only because several nodes fit.
             fact = fact._replace(confidence="definite")
         return self._reached(access.repo_id, access.placed.file, fact, access.placed.test)
+
+    def gaps(self, access: Site) -> Iterator[RepositoryGap]:
+        """What was not read, and could override a setting that has ruled a node out."""
+        resolver, path = self._code.resolver, access.placed.file
+        for service in self._running(access.repo_id, path):
+            connections = self._of_service(service).of_file(path, _technology_of(access.fact))
+            if keys := sorted({key for c in connections for key in (*c.keys, *c.database_keys)}):
+                yield from file_gaps(service, resolver)
+            yield from (gap for key in keys for gap in resolver.settings(service).unread(key))
+
+    def _running(self, repo_id: str, path: str) -> Sequence[Service]:
+        return self._code.running(repo_id, path) or self._code.directory.services_of(repo_id, path)
 
     def _find(self, repo_id: str, path: str, fact: Fact, is_test: bool) -> dict[str, Fact]:
         names = receivers_of(self._spec, fact)
@@ -73,23 +89,30 @@ class NodeReach:
         return set.intersection(*by_origin.values())
 
     def _connections(self, repo_id: str, path: str, fact: Fact) -> Iterator[Connection]:
-        technology = fact.technology or ""
-        if fact.data_of(AccessData).configured and covers(ANY_RELATIONAL, technology):
-            technology = ANY_RELATIONAL
+        technology = _technology_of(fact)
         unknown = Connection(technology, None, ())
-        directory = self._code.directory
-        for service in self._code.running(repo_id, path) or directory.services_of(repo_id, path):
+        for service in self._running(repo_id, path):
             connections = self._of_service(service).of_file(path, technology)
             yield from connections
             if not any(connection.is_sure for connection in connections):
                 yield unknown
-            elif directory.deployment(repo_id).gaps and any(c.keys for c in connections):
-                yield unknown._replace(is_sure=False)  # An unread file may override a setting.
+
+
+def _technology_of(access: Fact) -> str:
+    technology = access.technology or ""
+    is_configured = access.data_of(AccessData).configured and covers(ANY_RELATIONAL, technology)
+    return ANY_RELATIONAL if is_configured else technology
+
+
+def _is_proxy(server: Service) -> bool:
+    images = (run.workload.image or "" for run in server.workloads)
+    return any(map(_PROXY.search, (server.name, *images)))
 
 
 def _fitting(connection: Connection, nodes: Sequence[Infrastructure]) -> list[Infrastructure]:
     """A node that declares no address stands for every place that no other node claims."""
     is_named = connection.host is not None and not hosts.is_nameless(connection.host)
+    is_named &= not any(_is_proxy(resolved.service) for resolved in connection.answered_by)
     if not is_named and not any(_has_host(connection, node) for node in nodes):
         connection = connection._replace(host=None)  # `localhost` may be a tunnel to any of them.
     possible = [

@@ -6,6 +6,7 @@ from functools import cache
 from archproof.languages import Family, running_language
 from archproof.languages.manifests import distances
 from archproof.links.directory import Service
+from archproof.links.hosts import exact_name
 from archproof.links.stores.connections import (
     Connection,
     configured_for,
@@ -31,11 +32,12 @@ class ServiceConnections:
         """Those that its code opens, in a family of languages, and those that settings name."""
         paths = (path for path in self._connecting if family in (None, _family_of(path)))
         opened = [connection for path in paths for connection in self._opened(path, technology)]
-        taken = {key for connection in opened for key in connection.keys}
+        taken = {exact_name(key) for connection in opened for key in connection.keys}
         configured = [
             connection
             for connection in self.configured
-            if may_be_same(technology, connection.technology) and taken.isdisjoint(connection.keys)
+            if may_be_same(technology, connection.technology)
+            and taken.isdisjoint(map(exact_name, connection.keys))
         ]
         if not opened and not any(connection.is_sure for connection in configured):
             configured = [connection._replace(is_sure=True) for connection in configured]

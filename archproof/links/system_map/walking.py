@@ -3,11 +3,13 @@
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, cached_property
 
+from archproof.links.deployment_gaps import RepositoryGap, file_gaps, setting_gaps
 from archproof.links.directory import Service
 from archproof.links.hosts import exact_name, loose_name
 from archproof.links.index import index_key
 from archproof.links.organisation import Organisation
 from archproof.links.stored_map.view import MapView
+from archproof.links.stores.connections import configured_for, opened_at
 from archproof.links.system_map.building import edges_from, gaps_in
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.messages import message_edges
@@ -15,7 +17,7 @@ from archproof.links.system_map.rule_facts import RuleFacts
 from archproof.links.system_map.values import Edge, Node, service_node
 from archproof.links.systems import Distance
 from archproof.model import graph, ids
-from archproof.model.facts import TABLE_KINDS, Gap
+from archproof.model.facts import CALL_KINDS, TABLE_KINDS, Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.services import OUTSIDE, Doubts, MapEdge, MapFact, MapNode
 
@@ -193,7 +195,10 @@ class MapWalker:
         is_unread = bool(files) and all(records[path].status == "skipped" for path in files)
         is_gateway = bool(self._organisation.forwarding.gateways.routes(running))
         return Doubts(
-            [self._facts.gap_in(running.repo_id, gap) for gap in gaps],
+            [
+                *(self._facts.gap_in(running.repo_id, gap) for gap in gaps),
+                *(self._facts.gap_in(*gap) for gap in dict.fromkeys(self._setting_gaps(running))),
+            ],
             list(map(place, unknown_calls)),
             [place(edge.evidence[0]) for edge in unknown if edge.evidence],
             [place(evidence_of(query)) for query in queries if query.fact.table not in placed],
@@ -202,12 +207,19 @@ class MapWalker:
 
     def deployment_gaps(self, node: MapNode) -> Sequence[Gap]:
         service = self._services.get(node.id)
-        homes = (service.repo_id, *(run.repo_id for run in service.workloads)) if service else ()
-        return [
-            self._facts.gap_in(repo_id, gap)
-            for repo_id in dict.fromkeys([self.repo_id, *homes])
-            for gap in self._directory.deployment(repo_id).gaps
-        ]
+        gaps = [(self.repo_id, gap) for gap in self._directory.deployment(self.repo_id).gaps]
+        gaps += file_gaps(service, self._code.resolver) if service else ()
+        return [self._facts.gap_in(*gap) for gap in dict.fromkeys(gaps)]
+
+    def _setting_gaps(self, service: Service) -> Iterator[RepositoryGap]:
+        resolver = self._code.resolver
+        for site in self._code.sites(service, [*CALL_KINDS, "subscribes_topic"]):
+            yield from setting_gaps(site, service, resolver)
+        connections = configured_for(service, resolver)
+        for site in self._code.sites(service, ["opens_connection"]):
+            connections += opened_at(site, service, resolver)
+        for key in (key for c in connections for key in (*c.keys, *c.database_keys)):
+            yield from resolver.settings(service).unread(key)
 
     def own_files(self, service: MapNode) -> Sequence[str]:
         running = self._with_code(service)

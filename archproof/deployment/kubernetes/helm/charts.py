@@ -15,7 +15,10 @@ from archproof.deployment.kubernetes.resources import Unreadable, located, table
 from archproof.formats.yaml_tree import Table, documents_of
 from archproof.model.folders import join, parent
 
-_VARIANT_FILE = re.compile(r"(?:values[-._/]([^/]+)|([^/]+)[-._]values)\.ya?ml")
+_VARIANT_FILE = re.compile(
+    r"(?:values[-._/]([^/]+)|([^/]+)[-._]values"
+    r"|(?:envs?|environments|overrides|values)/(?:values[-._])?([^/]+?)(?:/values)?)\.ya?ml"
+)
 
 
 class Dependency(NamedTuple):
@@ -46,7 +49,7 @@ class Chart:
     def variants(self) -> Iterator[tuple[str, dict[str, Any]]]:
         for path in self._paths:
             if name := _VARIANT_FILE.fullmatch(path):
-                yield name[1] or name[2], self._values(path)
+                yield name[name.lastindex or 0], self._values(path)
 
     @cached_property
     def templates(self) -> dict[str, Template]:
