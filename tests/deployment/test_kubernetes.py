@@ -90,6 +90,8 @@ def test_a_secret_gives_only_where_its_connection_strings_lead():
     secret = resource("Secret", "keys", data={"DB_URL": url, "X_URL": "%"}, stringData=texts)
     web = deployment("web", envFrom=[{"secretRef": {"name": "keys"}}])
     assert settings_of(by_name({"all.yaml": [secret, web]})["web"]) == {
+        "HOST": "${HOST}",
+        "X_URL": "${X_URL}",
         "DB_URL": "postgres://db/shop",
         "API_URL": "https://api.acme.io",
     }
