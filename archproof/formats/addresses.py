@@ -25,6 +25,7 @@ _PRIVATE_OPTION = re.compile(
     r"(?:user|uid|pass|pwd|secret|token|key|sig|mail|login|auth|appname)[\w. -]{0,30}="
 )
 _DATABASE_OPTION = re.compile(rf"(?i)[?&;](?:database(?:name)?|dbname|db)=({_NAME})(?=[&;]|$)")
+_HOST_OPTION = re.compile(r"[?&]host=([^&]*)")
 _GO_MYSQL = re.compile(r"(?:.*@)?tcp6?\(([^()]*)\)(/[^?]*)?(?:\?.*)?", re.DOTALL)
 _ORACLE = re.compile(
     rf"jdbc:oracle:\w+:.*@(?:(?:tcps?:)?//)?({_NAME}(?::[0-9{_HOLES}]+)?)[:/]({_NAME})(?:\?.*)?"
@@ -162,6 +163,8 @@ def _url(prefix: str, rest: str) -> Iterator[_Location]:
             return
     servers, path = re.match(r"([^/?#;\\]*)(/[^?#;]*)?", public[start:]).groups("")  # type: ignore[union-attr]
     database = _DATABASE_OPTION.search(rest, start) if not prefix.startswith("http") else None
+    if "postgres" in prefix and (host := _HOST_OPTION.search(rest, start)):
+        servers = host[1]  # libpq prefers it to the URL's own host.
     yield _Location(prefix, servers.rstrip(","), _path(path), database[1] if database else "")
 
 

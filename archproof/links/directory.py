@@ -219,7 +219,8 @@ class Directory:
             if by_root[application.root] or not application.is_library
             for service in _services_of(repo_id, application, by_root[application.root])
         ]
-        services += (Service(name, repo_id, None, tuple(runs)) for name, runs in images.items())
+        for name, runs in images.items():
+            services += _services_of_images(repo_id, name, runs)
         return _with_distinct_names(services)
 
     def _find_source(self, deployed: Deployed) -> tuple[str, str] | None:
@@ -280,6 +281,19 @@ def _services_of(
         alike = (name for name in names if loose_name(own).endswith(loose_name(name)))
         runs[own if own in runs else next(alike, names[0])].append(deployed)
     return [Service(name, repo_id, application, tuple(runs[name])) for name in names]
+
+
+def _services_of_images(repo_id: str, name: str, workloads: Sequence[Deployed]) -> list[Service]:
+    """Namesakes are one service, unless one deployment's `db` is PostgreSQL and another's MySQL."""
+    by_product = defaultdict(list)
+    for deployed in workloads:
+        by_product[deployed.workload.product].append(deployed)
+    if sum(bool(p) and products()[p or ""].kind == "datastore" for p in by_product) < 2:
+        return [Service(name, repo_id, None, tuple(workloads))]
+    return [
+        Service(f"{name} ({product or 'image'})", repo_id, None, tuple(runs))
+        for product, runs in by_product.items()
+    ]
 
 
 def _with_distinct_names(services: Sequence[Service]) -> list[Service]:

@@ -298,7 +298,8 @@ class Flows:
             reached = self._node_reach.reached(access)
             ruled_out = set(receivers_of(spec, fact)).difference(reached)
             if ruled_out and (gaps := self._shown(self._node_reach.gaps(access))):
-                for ends in product(self.names(access) or [None], sorted(ruled_out)):
+                sources: Sequence[str | None] = self.names(access)
+                for ends in product(sources or [None], sorted(ruled_out)):
                     self.doubtful_accesses[ends] |= dict.fromkeys(gaps)
             return reached
         return {node: as_reaching(spec, fact, node) for node in receivers_of(spec, fact)}

@@ -399,3 +399,29 @@
     - [mongo.go, writes, carts]
     - [src/main.rs, reads, user]
     - [src/main.rs, writes, posts]
+
+- name: mongoengine-keeps-a-hierarchy-in-one-collection
+  about: A subclass shares the collection of its first concrete base, and each capital starts a word.
+  truth: reasoned
+  files:
+    app.py: |
+      from mongoengine import Document
+
+
+      class Base(Document):
+          meta = {"abstract": True}
+
+
+      class APIKey(Base):
+          meta = {"allow_inheritance": True}
+
+
+      class AdminKey(APIKey):
+          pass
+
+
+      def keys():
+          return AdminKey.objects(active=True)
+  expect:
+    tables:
+    - [app.py, reads, a_p_i_key]

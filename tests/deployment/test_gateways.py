@@ -321,8 +321,12 @@ def test_no_credential_is_kept():
     text = """server {
       location /a { proxy_pass http://me:hunter2@a/b?key=hunter2; proxy_set_header X hunter2; }
       location /b { rewrite ^ /c?key=hunter2 break; proxy_pass http://b; }
+      location /c { proxy_pass https://hooks.chat.example/services/hunter2; }
+      location /d { proxy_pass "http://d/e#hunter2"; }
     }"""
     settings = """
+spring.cloud.gateway.routes[0].filters[3]=RewritePath=/a/(?<rest>.*), /b?key=hunter2
+spring.cloud.gateway.routes[0].filters[4].args.template=/b?key=hunter2
 spring.cloud.gateway.routes[0].predicates[0]=Header=X-Key, hunter2
 spring.cloud.gateway.routes[0].filters[0]=AddRequestHeader=X-Key, hunter2
 spring.cloud.gateway.routes[0].filters[1].args.value=hunter2

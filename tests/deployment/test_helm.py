@@ -7,6 +7,8 @@ from tests.deployment.clusters import by_name, read, settings_of
 VALUES = {"name": "web", "off": False, "port": 80, "urls": {"b": "z", "a": "x"}, "all": [1, 2, 3]}
 # Helm gives these answers too.
 RENDERINGS = [
+    ('{{ urlquery "a b@c" }}', "a+b%40c"),
+    ('{{ $ca := genCA "ca" 365 }}{{ if $ca.Cert }}made{{ end }}', "made"),
     ('{{ regexReplaceAll "(a+)b" "aab-ab" "${1}c" }} {{ regexMatch "^w" "web" }}', "aac-ac true"),
     ("a  {{- /* }} */ -}}\n b {{ `}}` }}", "ab }}"),
     ('{{ .Values.none | default "x" | upper | quote }}', '"X"'),

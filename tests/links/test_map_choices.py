@@ -163,3 +163,28 @@ def test_a_publisher_whose_instances_all_get_options_sends_to_no_default(tmp_pat
     evidence = str(mapped(tmp_path, shop=files)["edges"])
     assert "Publishes to paid" in evidence
     assert "Publishes to any" not in evidence
+
+
+def test_a_program_that_is_not_deployed_and_talks_to_nothing_is_a_tool(tmp_path):
+    files = shop() | {"graphs/Dockerfile": f'{IMAGE}CMD ["python", "a.py"]\n', "graphs/a.py": ""}
+    files |= {"job/Dockerfile": files["graphs/Dockerfile"], "job/a.py": NO_HOST.format("/items")}
+    services = names(mapped(tmp_path, shop=files), "service")
+    assert "job" in services and "graphs" not in services
+
+
+def test_services_of_one_image_do_not_all_call_each_other(tmp_path):
+    services = compose(**{name: {"build": "./app"} for name in ("a", "b", "c")})
+    files = {"compose.yaml": services, "app/Dockerfile": IMAGE, "app/app.py": serving("/items")}
+    assert mapped(tmp_path, shop=files | {"app/c.py": NO_HOST.format("/items")})["edges"] == []
+
+
+def test_namesakes_of_two_technologies_are_two_datastores(tmp_path):
+    files = {}
+    for name, image, driver in (("a", "postgres", "psycopg"), ("b", "mysql", "pymysql")):
+        files[f"{name}/compose.yaml"] = compose(**{name: {"build": "."}}, db={"image": image})
+        files[f"{name}/Dockerfile"] = IMAGE
+        files[f"{name}/app.py"] = f"import {driver}\n{driver}.connect(host='db')\n"
+    assert set(map_edges(mapped(tmp_path, shop=files))) == {
+        ("a", "db (postgres)", "store"),
+        ("b", "db (mysql)", "store"),
+    }

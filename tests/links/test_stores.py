@@ -56,6 +56,9 @@ BOTH = {"orders_db": "definite", "users_db": "definite"}
         ('"postgres://10.0.0.5/x"', BOTH),
         ('f"postgres://{input()}-db/x"', BOTH),
         ("", BOTH),
+        ('"postgres://orders-db/x?host=users-db"', {"users_db": "definite"}),
+        ('**{"host": "orders-db", **load()}', BOTH),
+        ('**{**load(), "host": "orders-db"}', {"orders_db": "definite"}),
     ],
 )
 def test_only_a_known_host_rules_a_node_out(tmp_path, address, wanted):
@@ -93,6 +96,19 @@ def test_a_node_without_an_address_takes_what_no_other_claims(tmp_path, address,
 def test_the_deployment_overrides_the_default_in_code(tmp_path, value, wanted):
     code = connecting('os.getenv("DATABASE_URL", "postgres://orders-db/x")')
     assert reached(tmp_path, {"orders/db.py": code, "compose.yaml": compose(value)}) == wanted
+
+
+@pytest.mark.parametrize(
+    ("address", "wanted"), [('"users-db:6379"', ["users_db"]), ("find()", list(BOTH))]
+)
+def test_the_network_before_an_address_is_no_host(tmp_path, address, wanted):
+    code = f"""package a
+import "github.com/gomodule/redigo/redis"
+func Open() {{ redis.Dial("tcp", {address}) }}
+"""
+    files = {"orders/go.mod": "module a", "orders/db.go": code}
+    nodes = NODES.replace("postgres", "redis")
+    assert list(reached(tmp_path, files, nodes, "orders/db.go")) == wanted
 
 
 def test_a_secret_that_no_file_shows_could_name_any_node(tmp_path):

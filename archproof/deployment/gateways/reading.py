@@ -1,5 +1,6 @@
 """Finds the files that hold routes, and gives the routes to whoever runs with those files."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -16,6 +17,9 @@ from archproof.model.deployment import (
     Workload,
 )
 from archproof.model.folders import join, parent, upwards
+
+# The path of a public host's webhook is its password.
+_WEBHOOK = re.compile(r"(?i)https://(?=[^/]*\.).*hook")
 
 
 def with_forwards(
@@ -97,6 +101,8 @@ def checked(forward: Forward, files: Files) -> Forward:
         reason = "a route's pattern is invalid, or has a look-around or a back-reference"
         files.add_gap(forward.file, forward.line, reason)
     is_address = forward.target not in ("", SAME_GATEWAY, EVERY_SERVICE)
+    if is_address and _WEBHOOK.match(forward.target + (forward.replacement or "")):
+        forward = forward._replace(replacement=forward.replacement and "/", rewrites=())
     return forward._replace(
         target=safe_address(forward.target) if is_address else forward.target,
         replacement=forward.replacement and _safe(forward.replacement),
@@ -105,4 +111,4 @@ def checked(forward: Forward, files: Files) -> Forward:
 
 
 def _safe(path: str) -> str:
-    return safe_path(path.partition("?")[0])
+    return safe_path(re.split("[?#]", path, maxsplit=1)[0])

@@ -32,7 +32,7 @@ def with_settings(files: Files, applications: Sequence[Application]) -> list[App
     by_root = own_files(files, applications)
     configured = []
     for application in applications:
-        settings = []
+        settings: list[Setting] = []
         for file in by_root.get(application.root, ()):
             own = unfiltered_settings(files, [file])
             settings += (*own, *unfiltered_settings(files, _imported(files, application, own)))

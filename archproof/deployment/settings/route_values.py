@@ -18,6 +18,7 @@ _KEPT = re.compile(
     r"|http\.middlewares\.[^.]+\.(?:stripprefix|addprefix|replacepath|chain)\w*\..*)"
 )
 _SHORT_ZUUL_ROUTE = re.compile(r"zuul\.routes\.[^.]+")
+_QUERY = re.compile(r"(?<![(\\])\?[\w-]+=[^\s,]*")  # A rewrite may add a key to the path.
 _TESTS_A_SECRET = re.compile(r"\b((?:Header|Query)\w*)(?:\((?:`[^`]*`|[^)`])*\)|:[^;]*)")
 
 
@@ -30,9 +31,9 @@ def route_value(key: str, value: str) -> str | None:
     key = ".".join(re.sub("[-_]", "", name) for name in names if name)
     if _STEP.fullmatch(key):
         name = value.partition("=")[0].strip()
-        return value if name.lower() in _PATH_STEPS else name * name.isalpha()
+        return _QUERY.sub("", value) if name.lower() in _PATH_STEPS else name * name.isalpha()
     if _KEPT.fullmatch(key):
-        return _TESTS_A_SECRET.sub(r"\1()", value)
+        return _QUERY.sub("", _TESTS_A_SECRET.sub(r"\1()", value))
     if _ARGUMENT.fullmatch(key) or _SHORT_ZUUL_ROUTE.fullmatch(key):
-        return value if re.match(r"\^?/|\$\\?\{\w+\}$|\d\d?$", value) else ""
+        return _QUERY.sub("", value) if re.match(r"\^?/|\$\\?\{\w+\}$|\d\d?$", value) else ""
     return None

@@ -118,6 +118,8 @@ def _leaves(key: str, holder: Value, depth: int) -> Iterator[tuple[str, Value]]:
         elif type(value) is Record:
             for name, field in list(value.fields.items()):
                 yield from _leaves(simplified(name), field, depth - 1)
+                if name in value.overridable:
+                    yield simplified(name), UNKNOWN
             for source in value.rest:
                 yield from _leaves("", source, depth - 1)
         elif type(value) is External and (given := arguments_of(value)) is not None:

@@ -1,6 +1,6 @@
 """Finds the calls that connect. One rule serves every driver of the tables."""
 
-from collections.abc import Iterator, Mapping, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from archproof.extract.connections import declared
 from archproof.extract.connections.arguments import (
@@ -85,7 +85,7 @@ class _Finder:
         if technology is None:
             return None
         name, earlier = simplified(call.name), arguments_of(call.receiver)
-        arguments: list[Value] = [*call.arguments, Record(dict(call.keywords))]
+        arguments: list[Value] = [*_without_network(call.arguments), Record(dict(call.keywords))]
         is_method = "(" in call.full_name
         if earlier and technology == "mongodb" and CHOOSES_DATABASE.fullmatch(name):
             if call.arguments and call.arguments[0] != "":  # An empty name keeps the default.
@@ -154,6 +154,12 @@ class _Finder:
             self._with_callers.add(opening.site)
         for owner in owners:
             self.interpreter.request_callers(owner)
+
+
+def _without_network(arguments: Sequence[Value]) -> Sequence[Value]:
+    """Go's clients take the network before the address, as in `Dial("tcp", address)`."""
+    ends = (at + 1 for at, value in enumerate(arguments[:2]) if value in ("tcp", "tcp4", "tcp6"))
+    return arguments[next(ends, 0) :]
 
 
 def _parameter_owners(addresses: list[Pieces]) -> list[Owner]:

@@ -114,6 +114,10 @@ def _edges_by_route(service: Service, links: Sequence[Link], code: SystemCode) -
     by_provider = {other: link for link in links for other in code.services_running(link.callee)}
     if (own := by_provider.pop(service, None)) and hosts.is_relative(own.caller.fact):
         by_provider = {service: own}  # The map draws no loop, but the call counts as explained.
+    elif own:
+        # Every service that is started from the caller's image has this route, so it shows none.
+        siblings = {other for other in by_provider if other.application == service.application}
+        by_provider = {other: by_provider[other] for other in by_provider if other not in siblings}
     for provider, link in by_provider.items():
         evidence = evidence_of(link.caller), evidence_of(link.callee)
         confidence = link.confidence if len(by_provider) == 1 and not own else "probable"

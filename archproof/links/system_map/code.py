@@ -10,11 +10,12 @@ from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
 from archproof.links.values import ANSWERING, Evidence, Site
 from archproof.model.deployment import Application
-from archproof.model.facts import ALL_KINDS, FactKind
+from archproof.model.facts import ALL_KINDS, CONNECTION_KINDS, ENDPOINT_KINDS, FactKind
 from archproof.model.folders import join, parent, upwards
 from archproof.model.graph import FileRecord
 
 REQUEST_KINDS: tuple[FactKind, ...] = ("calls_route", "calls_rpc", "calls_graphql")
+_TALKING = ENDPOINT_KINDS | CONNECTION_KINDS | {"accesses_technology", "names_address"}
 
 
 class SystemCode:
@@ -62,15 +63,20 @@ class SystemCode:
     def _is_run(self, service: Service) -> bool:
         """A folder that nothing deploys is a service if it serves, or is all of its repository."""
         application = service.application
-        if (
-            service.workloads
-            or application is None
-            or application.is_program
-            or application.forwards
-        ):
+        if service.workloads or application is None or application.forwards:
             return True
+        if application.is_program:
+            return not self._is_tool(service, application)
         is_alone = len(self.directory.deployment(service.repo_id).applications) == 1
         return bool(self.sites(service, ANSWERING.union(REQUEST_KINDS) if is_alone else ANSWERING))
+
+    def _is_tool(self, service: Service, application: Application) -> bool:
+        """Whether its repository deploys other services and not it, and it talks to nothing."""
+        workloads = self.directory.deployment(service.repo_id).workloads
+        if len({workload.name for workload in workloads if not workload.product}) < 2:
+            return False
+        has_address = application.ports or application.settings or application.product
+        return not (has_address or self.sites(service, _TALKING))
 
     def _services_by_setting(self, repo_id: str) -> Mapping[Evidence, list[Service]]:
         """The services of a repository that get each line of configuration."""

@@ -9,6 +9,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any
+from urllib.parse import quote_plus
 
 import yaml
 
@@ -212,6 +213,7 @@ _TEXT: Mapping[str, Callable[..., Any]] = {
     "dir": posixpath.dirname,
     "b64enc": lambda text: b64encode(as_text(text).encode()).decode(),
     "b64dec": lambda text: b64decode(text).decode(),
+    "urlquery": lambda text: quote_plus(as_text(text), safe="${}"),
     "sha256sum": lambda text: sha256(text.encode()).hexdigest(),
     "toYaml": _to_yaml,
     "toJson": lambda value: json.dumps(plain(value), separators=(",", ":"), sort_keys=True),
@@ -265,6 +267,11 @@ _COLLECTIONS: Mapping[str, Callable[..., Any]] = {
 _INSTALLATION: Mapping[str, Callable[..., Any]] = {
     **dict.fromkeys(
         ("randAlphaNum", "randAlpha", "randNumeric", "uuidv4", "now", "date"), lambda *_: UNKNOWN
+    ),
+    **dict.fromkeys(("htpasswd", "genPrivateKey", "randAscii", "randBytes"), lambda *_: UNKNOWN),
+    **dict.fromkeys(
+        ("genCA", "genSignedCert", "genSelfSignedCert"),
+        lambda *_: {"Cert": UNKNOWN, "Key": UNKNOWN},
     ),
     "lookup": lambda *_: {},
 }

@@ -53,10 +53,13 @@ def spread_into(record: Record, value: Value) -> None:
     value = peek(value)
     if type(value) is Record and not value.of:
         spend(len(value.fields))
+        earlier = record.fields.keys() if value.rest else record.overridable
+        record.overridable = value.overridable.union(earlier - value.fields.keys())
         record.fields |= value.fields
         sources = value.rest
     else:
         sources = () if value is NULL else (value,)
+        record.overridable = record.overridable.union(record.fields if sources else ())
     spend(len(sources) + len(record.rest))
     record.rest = tuple(capped(list(dict.fromkeys((*sources, *record.rest))), _MAX_SPREADS))
 

@@ -160,6 +160,8 @@ class Record:
     rest: tuple["Value", ...] = ()  # where the fields that it lacks come from
     postponed: list["Lazy"] = field(default_factory=list)  # base constructors that have not run
     made_at: Site | None = None  # the outermost call that led to its constructor
+    # The fields over which an unknown object was spread, and which it may have replaced.
+    overridable: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         spend(len(self.fields))

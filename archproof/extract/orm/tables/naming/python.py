@@ -1,6 +1,7 @@
 """Table names in SQLAlchemy, SQLModel, Django, Peewee, Tortoise, MongoEngine and Beanie."""
 
 import posixpath
+import re
 
 from inflection import underscore
 
@@ -39,10 +40,17 @@ class PythonNaming(Naming):
         if "beanie" in packages:
             return self._set_in(model, "Settings", "name", store=MONGODB) or named(name, MONGODB)
         if "mongoengine" in packages:
-            meta = member_of(model, "meta")
-            value = dict(meta.entries).get("collection") if isinstance(meta, ir.Map) else None
-            return self.spelt(value, model, MONGODB) if value else named(underscore(name), MONGODB)
+            return self._mongoengine(model)
         return []
+
+    def _mongoengine(self, model: Scope) -> Tables:
+        """A hierarchy of documents is kept in the collection of its first concrete class."""
+        documents = [scope for scope in self.lineage(model) if self.code.tracer.libraries((scope,))]
+        root = [model, *(s for s in documents if _meta_of(s).get("abstract") is not True)][-1]
+        if value := _meta_of(root).get("collection"):
+            return self.spelt(value, root, MONGODB)
+        # Each capital starts a word, so `APIKey` gives `a_p_i_key`.
+        return named(re.sub("(?=[A-Z])", "_", name_of(root)).strip("_").lower(), MONGODB)
 
     def _declared(self, model: Scope) -> Tables:
         """In SQLAlchemy, a class without a table of its own shares that of its base."""
@@ -94,6 +102,11 @@ class PythonNaming(Naming):
     def _set_in(self, model: Scope, inner: str, *keys: str, store: str | None = None) -> Tables:
         value = self._option(model, inner, *keys)
         return self.spelt(value, model, store) if value else []
+
+
+def _meta_of(document: Scope) -> dict[Expr, Expr]:
+    meta = member_of(document, "meta")
+    return dict(meta.entries) if isinstance(meta, ir.Map) else {}
 
 
 def _derived(name: str, returned: list[Expr]) -> str | None:
