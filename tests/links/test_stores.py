@@ -111,6 +111,20 @@ func Open() {{ redis.Dial("tcp", {address}) }}
     assert list(reached(tmp_path, files, nodes, "orders/db.go")) == wanted
 
 
+def test_a_field_that_is_set_later_replaces_the_host_of_go_options(tmp_path):
+    code = """package a
+import "github.com/redis/go-redis/v9"
+func Open() {
+    options := &redis.Options{Addr: "orders-db:6379"}
+    options.Addr = "users-db:6379"
+    redis.NewClient(options)
+}
+"""
+    files = {"orders/go.mod": "module a", "orders/db.go": code}
+    nodes = NODES.replace("postgres", "redis")
+    assert list(reached(tmp_path, files, nodes, "orders/db.go")) == ["users_db"]
+
+
 def test_a_secret_that_no_file_shows_could_name_any_node(tmp_path):
     manifest = """
 apiVersion: apps/v1

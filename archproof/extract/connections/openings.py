@@ -104,6 +104,8 @@ class _Finder:
                 client = made_by_driver(call.full_name[-_MAX_NAME:], arguments)
                 for callback in call.all(Closure, 1):
                     call.run(callback, NULL, client)
+        elif call.language == "go" and call.keywords and not call.arguments:
+            return Record(dict(call.keywords))  # Later code may set a field of these options.
         elif earlier:
             if technology == "mongodb" and name == "then":
                 call.run(call.given(0), call.receiver)
