@@ -37,6 +37,11 @@ def node_of(connection: Connection, user: Service, directory: Directory) -> Node
     return _node(technology, "/".join(filter(None, [host, database])), place)
 
 
+def has_no_address(store: Node, user: Service) -> bool:
+    """Whether it is the node that `node_of` gives to a connection with an unknown host."""
+    return store.id == _node(store.name, store.name, (user.repo_id, user.name)).id
+
+
 def server_of(connection: Connection, user: Service, directory: Directory) -> Resolved | None:
     """The workload that answers. Of namesakes, it is the one that the whole system is run with."""
     servers = connection.answered_by or _run_by_others(connection, user, directory)

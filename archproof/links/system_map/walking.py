@@ -10,13 +10,14 @@ from archproof.links.index import index_key
 from archproof.links.organisation import Organisation
 from archproof.links.stored_map.view import MapView
 from archproof.links.stores.connections import configured_for, opened_at
+from archproof.links.stores.identity import has_no_address
 from archproof.links.system_map.building import edges_from, gaps_in
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.messages import message_edges
 from archproof.links.system_map.rule_facts import RuleFacts
 from archproof.links.system_map.values import Edge, Node, service_node
 from archproof.links.systems import Distance
-from archproof.model import graph, ids
+from archproof.model import graph
 from archproof.model.facts import CALL_KINDS, TABLE_KINDS, Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.services import OUTSIDE, Doubts, MapEdge, MapFact, MapNode
@@ -188,8 +189,7 @@ class MapWalker:
         unnamed = (s for s in code.sites(running, ["publishes_topic"]) if not s.fact.endpoint)
         unknown_calls += (line for line in map(evidence_of, unnamed) if line[:3] not in explained)
         stores = [edge for edge in edges if edge.kind == "store"]
-        # A store whose host is unknown has its user in its id.
-        unknown = [edge for edge in stores if running.id in ids.split(edge.target.id)]
+        unknown = [edge for edge in stores if has_no_address(edge.target, running)]
         placed = {table for edge in stores if edge not in unknown for table in edge.uses}
         queries = code.sites(running, TABLE_KINDS)
         is_unread = bool(files) and all(records[path].status == "skipped" for path in files)
