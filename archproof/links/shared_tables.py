@@ -12,6 +12,7 @@ from archproof.links.index import table_key
 from archproof.links.losses import Loss, former_site
 from archproof.links.organisation import Organisation
 from archproof.links.records import BrokenLink
+from archproof.links.stores.identity import has_no_address
 from archproof.links.stores.technologies import may_be_same
 from archproof.links.stores.usage import ServiceConnections
 from archproof.links.system_map.code import SystemCode
@@ -19,7 +20,6 @@ from archproof.links.system_map.stores import store_edges, table_uses
 from archproof.links.system_map.values import Edge
 from archproof.links.systems import Distance
 from archproof.links.values import Link, Site
-from archproof.model import ids
 from archproof.model.refs import TableRef
 
 _Use = tuple[Service, Site, TableRef, list[Edge]]  # with its edges to where the table could be
@@ -146,8 +146,7 @@ def _are_one(ours: Sequence[Edge], theirs: Sequence[Edge]) -> bool:
 
 def _has_no_address(edge: Edge) -> bool:
     """Such a database is a node of its one user alone."""
-    is_private = ids.split(edge.target.id)[1:-1] == [edge.source.repo_id, edge.source.name]
-    return is_private and edge.target.technology != "sqlite"
+    return has_no_address(edge) and edge.target.technology != "sqlite"
 
 
 def _may_use(table: TableRef, column: str, new_name: str | None) -> bool:

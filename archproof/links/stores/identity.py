@@ -9,7 +9,7 @@ from archproof.links.index import index_key
 from archproof.links.resolution import Resolved, is_elsewhere
 from archproof.links.stores.connections import Connection
 from archproof.links.stores.technologies import covers, is_broker
-from archproof.links.system_map.values import Node, NodeKind
+from archproof.links.system_map.values import Edge, Node, NodeKind
 from archproof.links.values import Evidence
 from archproof.model import ids
 
@@ -37,9 +37,9 @@ def node_of(connection: Connection, user: Service, directory: Directory) -> Node
     return _node(technology, "/".join(filter(None, [host, database])), place)
 
 
-def has_no_address(store: Node, user: Service) -> bool:
-    """Whether it is the node that `node_of` gives to a connection with an unknown host."""
-    return store.id == _node(store.name, store.name, (user.repo_id, user.name)).id
+def has_no_address(edge: Edge) -> bool:
+    """Whether it leads to the node that `node_of` gives to one user's unknown connection."""
+    return ids.split(edge.target.id)[1:-1] == [edge.source.repo_id, edge.source.name]
 
 
 def server_of(connection: Connection, user: Service, directory: Directory) -> Resolved | None:

@@ -189,7 +189,7 @@ class MapWalker:
         unnamed = (s for s in code.sites(running, ["publishes_topic"]) if not s.fact.endpoint)
         unknown_calls += (line for line in map(evidence_of, unnamed) if line[:3] not in explained)
         stores = [edge for edge in edges if edge.kind == "store"]
-        unknown = [edge for edge in stores if has_no_address(edge.target, running)]
+        unknown = [edge for edge in stores if has_no_address(edge)]
         placed = {table for edge in stores if edge not in unknown for table in edge.uses}
         queries = code.sites(running, TABLE_KINDS)
         is_unread = bool(files) and all(records[path].status == "skipped" for path in files)
