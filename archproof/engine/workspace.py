@@ -26,7 +26,7 @@ class Workspace:
     def __init__(self, root: Path, bare: bool, cache: SummaryCache) -> None:
         self.checkout = Checkout(root, bare)
         self._top = checkout_of(root)
-        self._cache = cache
+        self.cache = cache
         self._spec: tuple[str, dict[str, bytes | None], Spec] | None = None
         self._extractions: dict[str, Extraction] = {}
         self._projections: dict[str, tuple[object, Projection]] = {}
@@ -81,10 +81,10 @@ class Workspace:
 
     def project(self, source: Source) -> RecordingProject:
         """For a pass that keeps nothing but what it has parsed."""
-        return RecordingProject(source, self._cache)
+        return RecordingProject(source, self.cache)
 
     def extraction(self, lane: str) -> Extraction:
-        return self._extractions.setdefault(lane, Extraction(self._cache))
+        return self._extractions.setdefault(lane, Extraction(self.cache))
 
 
 class Workspaces:

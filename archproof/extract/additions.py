@@ -17,8 +17,11 @@ _FUNCTION = re.compile(r"(?:function|method)_(?:definition|declaration|item)")
 _STATEMENTS = ("block", "statement_block", "statements", "statement_list")
 
 
-def only_adds(suffix: str, old: bytes, new: bytes) -> bool:
-    """Comments and layout may change freely. What is added must not speak of a framework."""
+def only_adds(suffix: str, old: bytes, new: bytes, skips_bodies: bool = False) -> bool:
+    """Comments and layout may change freely. What is added must not speak of a framework.
+
+    With `skips_bodies`, so may the bodies of functions in a file that speaks of none.
+    """
     family = BY_SUFFIX[suffix].family.name
 
     def has_marker(text: bytes) -> bool:
@@ -28,7 +31,8 @@ def only_adds(suffix: str, old: bytes, new: bytes) -> bool:
     if len(before) != len(after) or any(root.has_error for root in after):
         return False
     # Beside a router, any new statement could give it a prefix.
-    comparison = _Comparison(takes_statements=not has_marker(new))
+    is_plain = not has_marker(new)
+    comparison = _Comparison(is_plain, skips_bodies and is_plain and not has_marker(old))
     try:
         is_kept = all(map(comparison.keeps, before, after))
     except RecursionError:
@@ -39,8 +43,8 @@ def only_adds(suffix: str, old: bytes, new: bytes) -> bool:
 
 
 class _Comparison:
-    def __init__(self, takes_statements: bool) -> None:
-        self._takes_statements = takes_statements
+    def __init__(self, takes_statements: bool, skips_bodies: bool) -> None:
+        self._takes_statements, self._skips_bodies = takes_statements, skips_bodies
         self.added: list[Node] = []
 
     def keeps(self, old: Node, new: Node, in_function: bool = False) -> bool:
@@ -53,6 +57,8 @@ class _Comparison:
             return False
         in_function |= bool(_FUNCTION.fullmatch(new.type))
         holds_statements = new.parent is None or (in_function and new.type in _STATEMENTS)
+        if self._skips_bodies and in_function and holds_statements:
+            return True
         wanted, matched, known = _parts(old), 0, len(self.added)
         for part in _parts(new):
             if matched < len(wanted) and self.keeps(wanted[matched], part, in_function):

@@ -119,6 +119,23 @@ def test_a_change_that_only_adds_links_nothing(shop, monkeypatch):
     assert shop.check("shop")["passed"]
 
 
+def test_a_functions_body_matters_only_where_services_are_linked(shop, monkeypatch):
+    paths = "def product():\n    return '/product'\n"
+    app = "from paths import product\n" + serving("/product").replace('"/product"', "product()")
+    commit(shop.folder / "shop", {"catalogue/paths.py": paths, "catalogue/app.py": app})
+    shop.edit("shop", {"catalogue/prices.py": "def gross(net):\n    return net\n"})
+    assert shop.check("shop")["passed"]
+    shop.edit("shop", {"catalogue/paths.py": paths.replace("/product", "/item")})
+    assert broken(shop.check("shop")) == GONE
+
+    commit(shop.folder / "shop", {"cart/app.py": "", "stock/listen.py": ""})
+    shop.edit("shop", {"catalogue/paths.py": paths})
+    assert shop.check("shop")["passed"]
+    monkeypatch.delattr(protection, "protecting_rules")
+    shop.edit("shop", {"catalogue/paths.py": paths.replace("/product", "/thing")})
+    assert shop.check("shop")["passed"]
+
+
 @pytest.mark.parametrize(
     ("suffix", "old", "new", "expected"),
     [

@@ -11,6 +11,8 @@ from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.source import Source, Unreadable
 from archproof.source.objects import GitTree
+from archproof.source.version import snapshot_version
+from archproof.spec.declarations import Spec
 
 _INERT = (
     *(".ag", ".md", ".rst", ".adoc", ".po", ".css", ".scss", ".less", ".lock", ".gitignore"),
@@ -27,7 +29,9 @@ def changed_since(old: Revision, new: Revision) -> list[str]:
     return sorted(differences(old, new))
 
 
-def may_take_away(new: Revision, commits: Collection[str], scope: Set[str] | None) -> bool:
+def may_take_away(
+    new: Revision, spec: Spec, commits: Collection[str], scope: Set[str] | None
+) -> bool:
     """Compares with each of these commits. With a `scope`, only its files count."""
     checkout, touched = new.checkout, set(new.overlaid)
     is_on_disk = new.kind == "working_tree"
@@ -42,12 +46,23 @@ def may_take_away(new: Revision, commits: Collection[str], scope: Set[str] | Non
             suspects = set(changed_since(Revision.of_commit(new.repository, commit), new))
         if paths := sorted(p for p in suspects if not (p.endswith(_INERT) or is_test(p))):
             old = GitTree.of_commit(checkout.require_git(), commit, paths)
-            if not all(_only_grows(old, new.source, path) for path in paths):
-                return True
+            for path in (p for p in paths if not _only_grows(old, new.source, p, False)):
+                has_no_links = new.repository.workspace.cache.get([_key(new, spec, commit)])
+                if not (has_no_links and _only_grows(old, new.source, path, True)):
+                    return True
     return False
 
 
-def _only_grows(old: Source, new: Source, path: str) -> bool:
+def note_without_inner_links(new: Revision, spec: Spec, commit: str) -> None:
+    """No service of that commit calls another, so no function's body can break one."""
+    new.repository.workspace.cache.put({_key(new, spec, commit): True})
+
+
+def _key(new: Revision, spec: Spec, commit: str) -> str:
+    return f"{snapshot_version()}:no-inner-links:{commit}:{spec.digest}:{new.checkout.root}"
+
+
+def _only_grows(old: Source, new: Source, path: str, skips_bodies: bool) -> bool:
     """An edited file that is no code may be a setting, a gateway's routes or a schema."""
     was, now = (content_id_of(s, path) if path in s.listing.files else "" for s in (old, new))
     if was == now:
@@ -61,6 +76,6 @@ def _only_grows(old: Source, new: Source, path: str) -> bool:
         return was == "" and not _OVERRIDING.search(path.rpartition("/")[2])
     try:
         before = b"" if was == "" else old.read(path).content
-        return only_adds(suffix_of(path), before, new.read(path).content)
+        return only_adds(suffix_of(path), before, new.read(path).content, skips_bodies)
     except (ArchproofError, Unreadable):
         return False

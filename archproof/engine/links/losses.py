@@ -9,15 +9,16 @@ from archproof.engine.links.exports import removed_exports
 from archproof.engine.links.history import GitHistory
 from archproof.engine.revisions import Revision
 from archproof.extract.migrations.paths import series_of
+from archproof.links import search
 from archproof.links.breakage import Breakage
 from archproof.links.earlier_states import EarlierStates
 from archproof.links.losses import Loss, distinct
 from archproof.links.organisation import Organisation
 from archproof.links.readers import reading_lines
 from archproof.links.records import BrokenLink
-from archproof.links.removals import record_of
+from archproof.links.removals import between_services, record_of
 from archproof.links.shared_tables import dropped_tables
-from archproof.links.values import Link, Site
+from archproof.links.values import PROVIDING, Link, Site
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Fact, Gap
 from archproof.model.violations import Notice
@@ -75,6 +76,14 @@ class Losses:
         return self.endpoints.blind_spots() or [
             notice._replace(message=f"{start} {notice.message}") for notice in notices
         ]
+
+    def commits_without_inner_links(self) -> Iterator[str]:
+        """Those of the earlier states in which no service relies on another's endpoints."""
+        for old in self._states.predecessors:
+            before = self.organisation.with_here(old.repository)
+            links = search.links_at(before, old.repository.sites(PROVIDING))
+            if old.commit and not between_services(before, links):
+                yield old.commit
 
     def records(self) -> Iterator[BrokenLink]:
         """Those that last by naming an earlier commit. An endpoint's record needs none."""

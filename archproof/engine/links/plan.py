@@ -54,7 +54,11 @@ def _may_be_relied_on(context: RequestContext, revision: Revision) -> bool:
 
 
 def _may_have_lost_anything(
-    context: RequestContext, revision: Revision, base: Revision | None, scope: CheckScope | None
+    context: RequestContext,
+    revision: Revision,
+    spec: Spec,
+    base: Revision | None,
+    scope: CheckScope | None,
 ) -> bool:
     """Since the base of a diff, since HEAD, or since the commit that is indexed."""
     git, repository = revision.checkout.git, revision.repository
@@ -73,7 +77,7 @@ def _may_have_lost_anything(
         commits.discard(revision.commit)
     # A component's scope lacks the files that the change has deleted from it.
     paths = {*scope.code_files, *scope.other_files} if scope and not scope.components else None
-    return may_take_away(revision, sorted(filter(None, commits)), paths)
+    return may_take_away(revision, spec, sorted(filter(None, commits)), paths)
 
 
 def link_rules(
@@ -89,7 +93,7 @@ def link_rules(
     """
     revision, is_alone = linkers[0].revision, linkers[0].is_alone
     is_relied_on = not is_alone and _may_be_relied_on(context, revision)
-    if not (is_relied_on or _may_have_lost_anything(context, revision, base, scope)):
+    if not (is_relied_on or _may_have_lost_anything(context, revision, spec, base, scope)):
         return []
     from archproof.engine.links.protection import protecting_rules
 

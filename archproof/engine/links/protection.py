@@ -4,7 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
 from archproof.engine.context import RequestContext
+from archproof.engine.links.changes import note_without_inner_links
 from archproof.engine.links.exports import removed_imports
+from archproof.engine.links.linker import has_siblings
 from archproof.engine.links.losses import Losses
 from archproof.engine.revisions import Revision
 from archproof.links.consumers import Consumers
@@ -71,6 +73,9 @@ def protecting_rules(
     if first.has_anything_to_report():
         text = "keep what other services use"
         found.append(ExtraRule(rule(_OF_PROVIDER, text), judge_provider))
+    elif revision.kind == "working_tree" and not has_siblings(context, revision):
+        for commit in first.commits_without_inner_links():  # The next edit is then cheap to check.
+            note_without_inner_links(revision, spec, commit)
     if records or reshapes:
         text = "use nothing that its provider removed"
         found.append(ExtraRule(rule(_OF_CONSUMER, text), judge_consumer))
