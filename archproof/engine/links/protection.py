@@ -108,7 +108,12 @@ def _finding(
         return
     uses = {k.consumer.where: k for k in sorted(links, key=lambda link: link.consumer.order)}
     sites = [use.consumer for use in uses.values()]
-    listed = ", ".join(list(uses)[:_LINES_NAMED]) + (" and more" if sites[_LINES_NAMED:] else "")
+
+    def path_of(site: Site) -> str:
+        return site.placed.file if site.repo_id == organisation.here.repo_id else site.file.label
+
+    named = (f"{path_of(site)}:{site.fact.line}" for site in sites[:_LINES_NAMED])
+    listed = ", ".join(named) + (" and more" if sites[_LINES_NAMED:] else "")
     for line in read_at[:_LINES_NAMED]:
         listed += f". {FileRef(line.file, line.repo_id).label}:{line.line}: {line.text}"
     users = ", ".join(dict.fromkeys(site.repo_id for site in sites))
@@ -141,7 +146,7 @@ def _finding(
             text,
             "high",
         ),
-        support=[site.placed._replace(file=site.file.label) for site in shown],
+        support=[site.placed._replace(file=path_of(site)) for site in shown],
         detected={"endpoint": names[0], "change": what, "consumers": consumers}
         | ({"read_at": [line._asdict() for line in read_at]} if read_at else {}),
         listed_in="contract_violations",
