@@ -21,6 +21,7 @@ component Web { repo: Web paths: "**" }
 """
 
 
+@pytest.mark.parametrize("context", ["sqlite"], indirect=True)  # The race is in no store.
 def test_a_central_change_survives_other_jobs_that_publish(context, tmp_path, monkeypatch):
     rules, users, web = (tmp_path / "acme" / name for name in ("rules", "users", "web"))
     commit(rules, {"architecture.ag": CENTRAL})
