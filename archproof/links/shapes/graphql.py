@@ -170,7 +170,7 @@ def _holders(schema: GraphQLSchema) -> dict[str, list[tuple[str, _Path]]]:
             for argument in inputs_of(field).values():
                 holders[get_named_type(argument.type).name].append((holder.name, None))
         # A fragment leads from an abstract type to its members, and back.
-        for member in schema.get_possible_types(holder) if graphql.is_abstract_type(holder) else ():  # type: ignore[arg-type]
+        for member in schema.get_possible_types(holder) if graphql.is_abstract_type(holder) else ():
             holders[member.name].append((holder.name, ()))
             holders[holder.name].append((member.name, ()))
     return holders

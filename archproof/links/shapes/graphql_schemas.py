@@ -106,7 +106,7 @@ def _parts(node: Any) -> Iterator[tuple[str, Any]]:
 
 def _used_by(part: Any) -> list[str]:
     """The names of the types that a field and its arguments have, or that a member is."""
-    names = {}
+    names: dict[str, None] = {}
     for node in (part, *(getattr(part, "arguments", None) or ())):
         while hasattr(node, "type"):
             node = node.type

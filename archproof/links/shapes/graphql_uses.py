@@ -87,7 +87,7 @@ class Uses:
             yield Coordinate(named.name, value.value)
         elif isinstance(value, graphql.ObjectValueNode) and graphql.is_input_object_type(named):
             if graphql.is_input_object_type(now := self._current.get(named.name)):
-                refused = self._refused(value, now.fields)  # type: ignore[union-attr]
+                refused = self._refused(value, now.fields)
                 yield from (Coordinate(named.name, name) for name in refused)
             if now:
                 yield Coordinate(named.name)

@@ -21,16 +21,16 @@ class Definition:
         return f"{self.file.package}.{self.declared.name}".lstrip(".")
 
 
+def _definitions(path: str, file: ProtoFile) -> dict[str, Definition]:
+    declared: list[Message | Enum] = [*file.messages.values(), *file.enums.values()]
+    definitions = (Definition(path, file, each) for each in declared)
+    return {definition.full_name: definition for definition in definitions}
+
+
 class Types:
     def __init__(self, files: Files) -> None:
         self.files = files
-        self.defined = {
-            path: {
-                (definition := Definition(path, file, declared)).full_name: definition
-                for declared in (*file.messages.values(), *file.enums.values())
-            }
-            for path, file in files.items()
-        }
+        self.defined = {path: _definitions(path, file) for path, file in files.items()}
         self._by_base_name = defaultdict(list)
         for path in files:
             self._by_base_name[basename(path)].append(path)
