@@ -655,3 +655,152 @@
   facts:
     - A.cs:3 calls_route GET /pages ?
     - A.cs:4 calls_route GET /v1/pets @shop
+
+- name: a base service that its subclasses give a table of paths
+  files:
+    base.ts: |
+      import axios from "axios";
+      export abstract class Service {
+        paths = { one: "", add: "" };
+        constructor(paths = {}) { Object.assign(this.paths, paths); }
+        fill(path, ids) { return Object.entries({}).reduce((p, [k, v]) => p.replace(k, v), path); }
+        one(pet) { return axios.get(this.fill(this.paths.one, pet)); }
+      }
+    pets.ts: |
+      import { Service } from "./base";
+      export class Pets extends Service { constructor() { super({ one: "/pets/{id}" }); } }
+  facts:
+    - base.ts:6 calls_route GET /pets/{id}
+
+- name: a constant that chooses a wrapper's branch, and a base that is trimmed at each call
+  files:
+    go.mod: module x
+    a.go: |
+      package a
+      import "net/http"
+      const old, current = "v2", "v3"
+      type Client struct { root string }
+      func (c *Client) get(path, version string) {
+        if c.root[len(c.root)-1:] == "/" { c.root = c.root[:len(c.root)-1] }
+        switch version {
+        case old: http.Get(c.root + "/v2" + path)
+        default: http.Get(c.root + "/v3" + path)
+        }
+      }
+      func (c *Client) A() { c.get("/pets", old); c.get("/toys", current) }
+  facts:
+    - a.go:12 calls_route GET /v2/pets ?
+    - a.go:12 calls_route GET /v3/toys ?
+
+- name: methods that only share a wrapper's name
+  files:
+    api.py: |
+      import requests
+      class Api:
+          def get(self, path):
+              return requests.get(f"http://shop/{path}")
+      Api().get("pets")
+    other.py: |
+      import redis
+      client = redis.Redis()
+      def a(session, cache, options):
+          client.get("key"), session.get("user"), cache.get("page"), options.get("limit")
+  facts:
+    - api.py:5 calls_route GET /pets @shop
+
+- name: untyped clients of other things
+  files:
+    api.py: |
+      import requests
+      class Api:
+          def get(self, path):
+              return requests.get(f"http://shop/{path}")
+      Api().get("pets")
+    other.py: |
+      class Cache:
+          def __init__(self, client):
+              self.client = client
+          def a(self, id):
+              self.client.get(f"user:{id}")
+    jobs.py: |
+      def a(clients):
+          for client in clients:
+              client.get("name", "")
+  facts:
+    - api.py:5 calls_route GET /pets @shop
+
+- name: Nuxt's and Vue's injected clients, and wrappers around a library's function
+  files:
+    plugin.ts: |
+      export const api = $fetch.create({ baseURL: "/api" });
+      export const useApi = (url, options = {}) => useFetch(url, { baseURL: "/v2", ...options });
+    use.vue: |
+      <script setup>
+      import { api, useApi } from "./plugin";
+      api("/pets", { method: "POST" });
+      useApi("/toys");
+      useFetch(() => `/cats/${id.value}`);
+      const url = computed(() => "/dogs");
+      $fetch(url.value);
+      </script>
+  facts:
+    - use.vue:3 calls_route POST /api/pets
+    - use.vue:4 calls_route GET /v2/toys
+    - use.vue:5 calls_route GET /cats/{value}
+    - use.vue:7 calls_route GET /dogs
+
+- name: a client that a component's property or a store holds
+  files:
+    client.ts: |
+      import axios from "axios";
+      class Client {
+        private http = axios.create({ baseURL: "/api" });
+        public readonly pets = { drop: (id: string) => this.http.delete(`/pets/${id}`) };
+        private async call<T>(config: { url: string; method?: string }) { return this.http.request<T>({ method: "get", ...config }); }
+        toys = () => this.call({ url: "/toys" });
+        cats = () => this.call({ url: "/cats", method: "put" });
+      }
+      export default new Client();
+  facts:
+    - client.ts:4 calls_route DELETE /api/pets/{id}
+    - client.ts:6 calls_route GET /api/toys
+    - client.ts:7 calls_route PUT /api/cats
+
+- name: a request's description that is an object of the application
+  files:
+    A.java: |
+      import java.net.http.*;
+      class A {
+        static class Spec {
+          String method = "GET", path;
+          Spec path(String p) { this.path = p; return this; }
+          Spec method(String m) { this.method = m; return this; }
+        }
+        HttpRequest.Builder start(String path) { return HttpRequest.newBuilder(URI.create("http://shop" + path)); }
+        void a() { start("/pets").DELETE().build(); }
+        void send(String... parts) { HttpRequest.newBuilder().uri(URI.create("http://shop/" + String.join("/", parts))).build(); }
+        void b(String id) { send("toys", id); }
+      }
+    b.py: |
+      import requests
+      from dataclasses import dataclass
+      @dataclass
+      class Route:
+          method: str
+          path: str
+          @property
+          def url(self):
+              return "http://shop" + self.path
+      class Link:
+          def __init__(self, method, path, **ids):
+              self.method, self.url = method, "http://shop" + path.format_map(ids)
+      def send(route):
+          return requests.request(route.method, route.url)
+      def b(id):
+          send(Route("PUT", "/cats"))
+          send(Link("POST", "/dogs/{id}", id=id))
+  facts:
+    - A.java:9 calls_route DELETE /pets @shop
+    - A.java:11 calls_route GET /toys/{id} @shop
+    - b.py:16 calls_route PUT /cats @shop
+    - b.py:17 calls_route POST /dogs/{id} @shop

@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import pytest
+import yaml
 
 from archproof.extract.endpoints.unread import listed
 from tests.support import analyse, ask, commit, run_cli
@@ -14,48 +16,15 @@ IMPORTS = {
     "rust": ("a.rs", "use {}::*;"),
     "swift": ("a.swift", "import {}"),
 }
-# One for each entry that is no list of modules, and then other ways to write an import.
+SAMPLES = yaml.safe_load(Path(__file__).with_name("unread_samples.yml").read_text("utf-8"))
+# Other ways to write a use.
 USES = [
-    ("Werkzeug", "a.py", "from werkzeug.routing import *; urls = Map([Rule('/')])"),
-    ("urllib's opener", "a.py", "urllib.request.build_opener().open(url)"),
-    ("Astro", "src/pages/a.ts", "export async function GET() {}"),
     ("Bun.serve or Deno.serve", "a.ts", "Deno.serve(handler)"),
     ("Cloud Functions", "a.js", "exports.a = functions.https.onRequest(handler)"),
     ("Cloudflare Workers", "a.js", "export default {\n  async fetch(request) {} }"),
-    ("Node's http server", "a.js", "http.createServer(async (request, response) => {})"),
-    ("Nuxt, Nitro or h3", "server/api/a.ts", "export default defineEventHandler(() => 1)"),
-    ("Netlify's folders of functions", "netlify/functions/a.mts", "export default () => a"),
-    ("a typed serverless handler", "api/a.ts", "export default (request: VercelRequest) => a"),
     ("Vert.x", "A.java", "import io.vertx.ext.web.*; class A { Router router; }"),
     ("Node's http server", "a.js", "http.createServer().on('request', handle)"),
-    ("Qwik", "a.ts", "export const onGet: RequestHandler = () => {}"),
-    ("Remix or React Router", "app/routes/a.tsx", "export async function loader() {}"),
-    ("Sails", "config/routes.js", "module.exports.routes = {}"),
-    ("Strapi", "a.js", "factories.createCoreRouter('a')"),
-    ("SvelteKit", "src/routes/a/+server.ts", "export { GET } from './b';"),
-    ("SvelteKit's form actions", "src/routes/+page.server.js", "export const actions = {}"),
-    ("TanStack Start", "a.ts", "createServerFn().handler(f)"),
-    ("a request in markup", "a.vue", "<template><a @click=\"fetch('/a')\"/></template>"),
     ("a request in markup", "a.svelte", "<a on:click={() => fetch('/a')}>a</a>"),
-    ("AngularJS's $resource", "a.js", "$resource('/a')"),
-    ("Angular's httpResource", "a.ts", "httpResource<A>(() => '/a')"),
-    ("ts-rest", "a.ts", "import { initClient } from '@ts-rest/core';"),
-    ("undici's dispatchers", "a.js", "new undici.Pool('http://a')"),
-    ("BullMQ's flows", "a.ts", "new FlowProducer().add(tree)"),
-    ("servlets", "A.java", "class A extends HttpServlet {}"),
-    ("Apache's request builders", "a.kt", "val a = ClassicRequestBuilder.get(url)"),
-    ("Azure Functions", "A.cs", "class A { void B([HttpTrigger] C c) {} }"),
-    ("conventional routes or Razor Pages", "A.cs", "app.MapRazorPages();"),
-    ("HttpListener", "A.cs", "var a = new HttpListener();"),
-    ("OData", "A.cs", "class A : ODataController {}"),
-    ("WCF", "A.cs", "[ServiceContract] interface A {}"),
-    ("UnityWebRequest", "A.cs", "UnityWebRequest.Get(url);"),
-    ("WebClient", "A.cs", "var a = new WebClient();"),
-    ("WebRequest", "A.cs", "WebRequest.Create(url);"),
-    ("fasthttp", "a.go", "var a = fasthttp.AcquireRequest()"),
-    ("go-kit", "a.go", "var a = httptransport.NewClient(b) // of go-kit"),
-    ("hyper", "a.rs", "use hyper::service::service_fn;"),
-    ("URLSession", "a.swift", "let a = URLSession.shared"),
     ("aiohttp's server", "a.py", "from aiohttp import (\n    hdrs,\n    web,\n)"),
     ("aiohttp's server", "a.py", "app = aiohttp.web.Application()"),
     ("Bottle", "a.py", "import os, bottle as b"),
@@ -118,9 +87,23 @@ def test_the_other_uses():
     assert found == {
         (path, 1, f"{use[0]} is not read") for path, use in zip(files, USES, strict=True)
     }
-    tables = (table for roles in listed().values() for table in roles.values())
-    special = {name for table in tables for name, entry in table.items() if type(entry) is dict}
-    assert special <= {use[0] for use in USES}
+
+
+@pytest.mark.parametrize("language", listed())
+def test_each_library_has_a_sample_that_is_a_gap(language):
+    samples = SAMPLES[language]
+    assert {role: set(table) for role, table in samples.items()} == {
+        role: set(table) for role, table in listed()[language].items()
+    }
+    files, expected = {}, set()
+    for role, table in samples.items():
+        for library, sample in table.items():
+            name, text = (IMPORTS[language][0], sample) if isinstance(sample, str) else sample
+            path = f"{len(files)}/{name}"
+            files[path] = "package a\n" * (language == "go") + text.replace(" ¶ ", "\n") + "\n"
+            expected.add((path, f"unsupported_{role}", f"{library} is not read"))
+    gaps = unread(analyse(files))
+    assert expected - {(g.file, g.kind, g.message.partition("through ")[2]) for g in gaps} == set()
 
 
 def test_what_only_looks_like_a_use():

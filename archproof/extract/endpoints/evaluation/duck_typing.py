@@ -13,6 +13,7 @@ from typing import NamedTuple
 from archproof.extract.endpoints.evaluation import instances
 from archproof.extract.endpoints.evaluation.alternatives import peek
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
+from archproof.extract.endpoints.evaluation.texts import expand, known_parts
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     Class,
@@ -140,10 +141,21 @@ def possible_callers(
     return [path for path in sorted(paths) if calls_it(interpreter.project.text(path) or "")]
 
 
+def _looks_up_a_key(call: Call) -> bool:
+    """A cache's client has a `get` too, as in `get("user:1")`, and so has a dictionary."""
+    texts = ["".join(known_parts(pieces)) for pieces in expand(call.given(0))]
+    if any("/" in text for text in texts):
+        return False
+    has_default = call.name == "get" and type(call.given(1)) in (str, int, bool)
+    return has_default or any(re.search(r"[:\s]", text) for text in texts)
+
+
 def follow(call: Call, wrappers: Sequence[Wrapper]) -> None:
     """Runs the wrapper that the receiver is named after, or else the nearest that fits."""
     interpreter, name = call.interpreter, ir.last_name(call.receiver_node).lstrip("$")
     if not _is_telling(interpreter, call.name):
+        if _looks_up_a_key(call):
+            return
         wrappers = [wrapper for wrapper in wrappers if name in _receiver_names(wrapper)]
     named = [wrapper for wrapper in wrappers if name in _spellings(wrapper.holder_name)]
     by_path = {wrapper.path: wrapper for wrapper in reversed(named or wrappers)}

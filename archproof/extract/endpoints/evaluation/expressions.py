@@ -139,8 +139,14 @@ def _assign(node: ir.Assign, frame: Frame) -> Value:
     target = node.target
     if isinstance(target, ir.Get) and _changes_text(frame, target, node.value):
         return UNKNOWN
-    value = evaluate(node.value, frame)
-    if isinstance(target, ir.Name):
+    return _assign_to(frame, target, evaluate(node.value, frame))
+
+
+def _assign_to(frame: Frame, target: ir.Expr, value: Value) -> Value:
+    if isinstance(target, ir.List):
+        for index, inner in enumerate(target.items):
+            _assign_to(frame, inner, operators.indexed(frame, value, index))
+    elif isinstance(target, ir.Name):
         _assign_variable(frame, target.identifier, value)
     elif isinstance(target, (ir.Get, ir.Index)):
         key = target.name if isinstance(target, ir.Get) else peek(evaluate(target.key, frame))

@@ -25,6 +25,7 @@ from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
     Closure,
+    Either,
     External,
     Handle,
     Items,
@@ -145,12 +146,13 @@ def _of_text(call: Call, name: str) -> Value | None:
         if name in ("format", "formatted", "formatmap"):
             return text
         # Such a callback fills in the placeholders of a path.
-        start = peek(call.arguments[1]) if name == "reduce" and len(call.arguments) == 2 else NULL
-        return start if type(start) in (str, Text, Unknown) and start != "" else None
+        return (_text_to_reduce(call) or None) if name == "reduce" else None
     if name in ("format", "formatted"):
         if not call.interpreter.family.formats_with_braces:
             return percent_formatted(text, call.arguments)
         return brace_formatted(text, call.arguments, call.keywords)
+    if name == "formatmap":
+        return text  # Its placeholders name the parameters.
     if name in ("concat", "plus"):
         return concatenated([text, *call.arguments])
     if name == "to":
@@ -172,6 +174,11 @@ def _of_text(call: Call, name: str) -> Value | None:
     if name in ("slice", "substring") and len(call.arguments) == 1 and call.given(0) == 1:
         return trimmed(text, "start", "/")
     return None
+
+
+def _text_to_reduce(call: Call) -> Value | None:
+    start = call.given(1)
+    return start if type(start) in (str, Text, Unknown, Either) else None
 
 
 def trimmed(text: Value, side: str, characters: str) -> Value:
@@ -227,12 +234,7 @@ def _of_list(call: Call, items: Items, name: str) -> Value | None:
             return Items([call.run(call.arguments[0], item) for item in items_of(items)])
 
         return apply() if name == "foreach" else call.frame.lazily(apply, name, *items.values[:1])
-    if (
-        name == "reduce"
-        and len(call.arguments) == 2
-        and type(peek(call.arguments[1])) in (str, Text)
-    ):
-        total = call.arguments[1]
+    if name == "reduce" and (total := _text_to_reduce(call)) is not None:
         for item in items_of(items):
             total = call.run(call.arguments[0], total, item)
         return total

@@ -60,6 +60,12 @@ def spread_into(record: Record, value: Value) -> None:
     else:
         sources = () if value is NULL else (value,)
         record.overridable = record.overridable.union(record.fields if sources else ())
+    for source in (source for source in sources if type(source) is Unknown and source.owner):
+        spend(len(record.fields))
+        # An empty text only holds the place of what the caller gives.
+        record.fields |= {
+            key: source.member(key) for key, old in record.fields.items() if old == ""
+        }
     spend(len(sources) + len(record.rest))
     record.rest = tuple(capped(list(dict.fromkeys((*sources, *record.rest))), _MAX_SPREADS))
 
@@ -96,7 +102,7 @@ def member(frame: Frame, holder: Value, name: str) -> Value:
         return _of_handle(frame, holder.handle if type(holder) is Bound else holder, name)
     if type(holder) is Items and name in ("length", "Length", "Count", "size"):
         return len(holder.values)
-    if type(holder) is str and name == "value":  # It is a member of a Python enum.
+    if type(holder) in (str, Text) and name == "value":  # It is an enum's member, or Vue's `ref`.
         return holder
     if type(holder) in (str, Text):
         part = frame.by_rule("value", f"text:{name}", holder)

@@ -60,7 +60,7 @@ def apply(frame: Frame, operator: str, left: Value, right: Value) -> Value:
         known = truth(left)
         return right if known or (known is None and truth(right) is False) else left
     if operator in ("==", "!=", "<", ">"):
-        return _compared(operator, left, right)
+        return _compared(operator, *(_constant(frame, side) for side in (left, right)))
     if operator == "+" and type(left) is int and type(right) is int:
         return left + right if abs(left + right) < _MAX_NUMBER else UNKNOWN
     if operator == "+" and Items in types:
@@ -79,6 +79,12 @@ def apply(frame: Frame, operator: str, left: Value, right: Value) -> Value:
     if operator == "/" and type(left) in (str, Text):
         return Text((left, "/", right))
     return concatenated((left, right)) if operator == "+" else UNKNOWN
+
+
+def _constant(frame: Frame, value: Value) -> Value:
+    """A constant may decide a wrapper's branch. No file is loaded only to learn it."""
+    is_at_hand = type(value) is Lazy and value.path in frame.interpreter.modules
+    return force(value) if is_at_hand and frame.callers else value
 
 
 def _compared(operator: str, left: Value, right: Value) -> Value:

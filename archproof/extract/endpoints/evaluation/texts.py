@@ -11,6 +11,7 @@ from archproof.extract.endpoints.evaluation.alternatives import (
     either,
     force,
     items_of,
+    peek,
 )
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
@@ -94,6 +95,8 @@ def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
             value, rest = force(rest[0]), rest[1]
             if type(value) is Items and value.is_text:
                 value = Text(tuple(value.values))
+            if type(value) is Either:
+                value = _without_like_holes(value)
             if type(value) is Text:
                 spend(len(value.parts))
                 for part in reversed(value.parts):
@@ -115,6 +118,18 @@ def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
         if (texts := _split(done)) not in seen:
             seen.add(texts)
             yield texts
+
+
+def _without_like_holes(choice: Either) -> Value:
+    """Unknowns of one origin give the same text, so a choice among them need not multiply it."""
+    if type(peek(choice.values[0])) not in (Unknown, External):
+        return choice
+    leaves = alternatives(choice, peek)
+    if any(type(leaf) not in (Unknown, External) for leaf in leaves):
+        return choice
+    holes = [unknown_of(leaf) for leaf in reversed(leaves)]
+    by_origin = {(hole.owner, hole.parameter, hole.env, hole.is_optional): hole for hole in holes}
+    return holes[-1] if len(by_origin) == 1 else choice
 
 
 def _split(done: tuple[Value, ...]) -> tuple[Pieces, ...]:

@@ -208,16 +208,18 @@ def _readings(message: Message) -> Iterator[_Reading]:
         return
     chosen = client.choose_method() if client and client.choose_method else message.method
     choices = (
-        (method, pieces)
+        (method, given, pieces)
         for method, given in expand_together(chosen, message.target)
         for pieces in (expand(client.url(Text(given))) if client else [given])
     )
-    for method, pieces in choices:
+    for method, given, pieces in choices:
         spend(_STEPS_PER_READING)
         url, verb = read_url(pieces), verb_of(method)
         is_asset = url.path and not url.host and not url.bases and _ASSET.fullmatch(url.path)
         if is_asset or not url.is_http:
             continue
+        if not given and url.bases and url.path == "/":  # The unknown base is the whole URL.
+            url = url._replace(path=None)
         for hole in url.ids:
             if isinstance(hole.owner, Code) and hole.name == hole.parameter:
                 hole.owner.id_parameters.add(hole.parameter)

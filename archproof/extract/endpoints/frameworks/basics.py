@@ -256,7 +256,7 @@ def _join_segments(call: Call) -> Value:
 @rules.call(
     """String.from Ok Some
     Object.freeze {Arc,Rc,Box,std.sync.Arc,std.rc.Rc}.new Objects.requireNonNull Promise.resolve
-    string fastify-plugin fastify-plugin.fastifyPlugin vue.{ref,reactive} typing.Final list tuple
+    string fastify-plugin fastify-plugin.fastifyPlugin {vue.,}{ref,reactive} typing.Final list tuple
     Optional.{of,ofNullable} Task.FromResult actix_web.web.Data.new"""
 )
 def _same(call: Call) -> Value | None:
@@ -282,7 +282,7 @@ def _inferred(call: Call) -> Value | None:
     return call.given(0) if len(call.arguments) == 1 else None
 
 
-@rules.call("lazy Lazy react.useMemo vue.computed {once_cell.sync.Lazy,std.sync.LazyLock}.new")
+@rules.call("lazy Lazy react.useMemo {vue.,}computed {once_cell.sync.Lazy,std.sync.LazyLock}.new")
 def _result(call: Call) -> Value:
     return call.run(call.given(0))
 
@@ -322,7 +322,7 @@ def _length(call: Call) -> Value:
 
 @rules.call("dict Object.assign")
 def _merge(call: Call) -> Value:
-    first = peek(call.arguments[0]) if call.arguments and call.name == "assign" else None
+    first = call.given(0) if call.name == "assign" else None
     target = first if type(first) is Record else Record()
     for source in (*call.arguments, Record(dict(call.keywords))):
         if peek(source) is not target:

@@ -90,7 +90,8 @@ def _send(call: Call) -> Value:
     if base is not NULL and type(base) is not Unknown:
         client = Client(client.kind, {BASE: base})
     method = name if name in VERBS else method_in(call, call.given(1))
-    return request(call, method, call.given(0), client)
+    url = call.given(0)
+    return request(call, method, call.run(url) if type(url) is Closure else url, client)
 
 
 @rules.call("swr swr/immutable swr/infinite swr/mutation")
