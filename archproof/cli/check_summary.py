@@ -36,7 +36,7 @@ def summary(context: RequestContext, check: Check) -> Iterator[str]:
     if verdict.failure:
         yield from (f"The check is incomplete: {code(verdict.failure.message)}", "")
     if not by_service:
-        yield "No service is seen to break."
+        yield "No service is sure to break."
     organisation.with_ids({repo_id for repo_id, _ in by_service})
     room = MOST_ROWS
     for (repo_id, name), uses in sorted(by_service.items()):

@@ -20,6 +20,7 @@ from archproof.links.system_map.stores import store_edges, table_uses
 from archproof.links.system_map.values import Edge
 from archproof.links.systems import Distance
 from archproof.links.values import Link, Site
+from archproof.model import ids
 from archproof.model.refs import TableRef
 
 _Use = tuple[Service, Site, TableRef, list[Edge]]  # with its edges to where the table could be
@@ -82,7 +83,14 @@ class TableUsers:
             for use in self._uses(repo_id)
             if use[2].name.casefold() == table.casefold()
         ]
-        databases = [edge for service, _, _, edges in uses if service in owners for edge in edges]
+        # The owner uses the table too, or else is the image of the database's server.
+        servers = {(owner.repo_id, owner.name) for owner in owners}
+        databases = [
+            edge
+            for service, _, _, edges in uses
+            for edge in edges
+            if service in owners or _server_of(edge) in servers
+        ]
         databases = databases or [edge for owner in owners for edge in self._databases(owner)]
         if not databases:  # The schema of a whole repository lies in a folder of its own.
             beside = (
@@ -142,6 +150,10 @@ def _are_one(ours: Sequence[Edge], theirs: Sequence[Edge]) -> bool:
     sides = ours, theirs
     is_sure = all(any(edge.confidence == "definite" for edge in side) for side in sides)
     return is_sure and len({edge.target.id for side in sides for edge in side}) == 1
+
+
+def _server_of(edge: Edge) -> tuple[str, str]:
+    return ids.split(edge.target.id)[1], edge.target.name.partition("/")[0]
 
 
 def _has_no_address(edge: Edge) -> bool:

@@ -104,3 +104,11 @@ def test_a_model_uses_the_columns_that_it_maps(system, orm):
     commit(system.folder / "shop", SHOP | MODELS[orm])
     verdict = check(system, "ALTER TABLE orders DROP note, DROP net_total", strict=True)
     assert [found[:2] for found in broken(verdict)] == [("removed_column", "orders.net_total")]
+
+
+def test_a_migration_in_the_image_of_the_database(system):
+    compose = COMPOSE.replace("image: postgres", "build: db")
+    image = {"docker-compose.yml": compose, "db/Dockerfile": "FROM postgres\n"}
+    commit(system.folder / "shop", SHOP | READER | image)
+    verdict = system.check("shop", overlay={"db/init/2_next.sql": "ALTER TABLE orders DROP note"})
+    assert broken(verdict) == [("removed_column", "orders.note", ["acme/shop:orders/app.py:3"])]

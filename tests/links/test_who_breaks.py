@@ -38,7 +38,7 @@ def test_the_summary_reads_another_repositorys_tests_and_keeps_its_text_as_text(
     files = {path.removeprefix("cart/"): text for path, text in CART.items()}
     system.add("cart", files | {"<b>|`@x.py": files["client.py"]})
     root = system.folder / "catalogue"
-    assert "No service is seen to break." in run_cli(root, "check", "--format=markdown").stdout
+    assert "No service is sure to break." in run_cli(root, "check", "--format=markdown").stdout
     system.edit("catalogue", {"app.py": serving()})
     done = run_cli(root, "check", "--diff=HEAD", "--format=markdown")
     lines, lost = done.stdout.splitlines(), "` GET /product is no longer served `"

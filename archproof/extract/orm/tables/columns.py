@@ -67,6 +67,17 @@ def of_attributes(attributes: Expr) -> Columns:
     return listed(["id", ANY_KEY, *TIMESTAMPS, *known]) if known == names else None
 
 
+def of_table(call: ir.Call) -> Columns:
+    """Reads SQLAlchemy's `Table("orders", metadata, Column("total"))`."""
+    parts = call.arguments[2:]
+    if option_of(call, "autoload_with") or not all(isinstance(part, ir.Call) for part in parts):
+        return None
+    calls = (part for part in _calls(*parts) if ir.last_name(part) == "Column")
+    names = [next(iter(column.arguments), None) for column in calls]
+    known = [name for name in names if isinstance(name, str)]
+    return listed(known) if known and known == names else None
+
+
 def listed(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted({name.strip('`"') for name in names}))
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from archproof.extract.orm.origins import LibraryObject, Origin, Step, type_text_of
 from archproof.extract.orm.scopes import Scope
 from archproof.extract.orm.tables.code import Code
-from archproof.extract.orm.tables.naming.base import MONGODB, Naming, Tables, named
+from archproof.extract.orm.tables.columns import of_table
+from archproof.extract.orm.tables.naming.base import MONGODB, Naming, Tables, named, with_columns
 from archproof.languages import ir
 from archproof.languages.ir import Expr
 
@@ -61,7 +62,8 @@ class Subjects:
         if method in _SELECTING and "sql" in library:
             return [t for value in call.arguments for t in self.of_columns(value, scope, library)]
         if call.arguments and (_TABLES.fullmatch(method) or self._is_knex(call, scope, library)):
-            return self.of_argument(first, scope, library) or self.written(first, scope)
+            models = self.of_argument(first, scope, library)
+            return models or with_columns(self.written(first, scope), of_table(call))
         if _MODELS.fullmatch(method):
             by_type = self.of_type(" ".join(call.type_texts), scope, library)
             return by_type or self.of_argument(first, scope, library) or [None]
