@@ -67,6 +67,11 @@ def test_only_new_steps_count():
     assert removed(later) == ["t.c"]
 
 
+def test_each_dialect_has_its_own_series():
+    new = {"migrations/postgres/1_a.sql": "DROP TABLE t", "migrations/h2/2_a.sql": "CREATE TABLE t"}
+    assert removed(new) == ["t"]
+
+
 def test_a_table_that_is_made_anew_without_a_column():
     old = {"prisma/migrations/1_a/migration.sql": "CREATE TABLE t (a int, b int, PRIMARY KEY (a));"}
     new = "CREATE TABLE new_t (a int); DROP TABLE t; ALTER TABLE new_t RENAME TO t;"

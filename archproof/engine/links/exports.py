@@ -253,7 +253,7 @@ def _loss(
     here = organisation.here
     file, line = _declaration(old, name.rpartition(".")[2], module)
     owner = next(iter(old.repository.graph.outline.owners.get(file, ())), None)
-    what = f"{name} is no longer exported by {module}"
+    what = f"{name} is no longer exported by {'the root package' if module == '.' else module}"
     provider = former_site(here.repo_id, owner, file, line, what, old.commit)
     # A package that has left this repository may well be published by another now.
     left = {p.root for p in old.repository.profile.packages if module.startswith(p.root)}

@@ -8,6 +8,7 @@ from archproof.model.folders import parent
 _FOLDER = re.compile(
     r"(?i)(?:^|/)(?:[\w.-]*migrations?|migrate|alembic\w*|flyway|liquibase|change(?:log|set)s?"
     r"|evolutions|drizzle|versions(?=/[^/]*\.py$))/"
+    r"(?:(?:postgres|sqlite|mysql|mariadb|mssql|sqlserver|oracle|h2)\w*/)?"  # one for each dialect
 )
 _NAME = re.compile(r"(?i)^v?\d[\d._]*[_-].*\.sql$|\.up\.sql$|changelog.*\.(?:xml|ya?ml|json|sql)$")
 # Flyway's undo files start with `U`, and Diesel's and golang-migrate's end in `down.sql`.

@@ -133,7 +133,7 @@ def _steps_in(path: str, content: bytes, application: django.Application) -> Ite
     else:
         script = Script(path, content)
         yield from builders.steps_in(script)
-        if path.endswith(".py") and b"django" in content:
+        if path.endswith(".py") and b"class Migration" in content:
             yield from application.steps_in(script)
 
 
