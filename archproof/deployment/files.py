@@ -40,7 +40,7 @@ class Files:
         if path not in self.paths:
             return None
         try:
-            return self._read(path)
+            return re.sub(r"\r\n?", "\n", self._read(path))
         except ArchproofError as error:
             self.gaps[Gap("unreadable", path, None, f"Not read: {error.message}")] = None
             return None

@@ -10,6 +10,7 @@ from archproof.deployment.files import Files
 from archproof.deployment.gateways.reading import with_forwards
 from archproof.deployment.kubernetes.reading import kubernetes_workloads
 from archproof.deployment.settings.reading import settings_files_in, with_settings
+from archproof.deployment.settings.secrets import safe_image
 from archproof.deployment.spring import with_spring_name
 from archproof.model.deployment import Deployment
 from archproof.model.folders import join
@@ -23,6 +24,7 @@ def read_deployment(files: Files) -> Deployment:
     ]
     applications, workloads = applications_in(files, planned)
     applications = list(map(with_spring_name, with_settings(files, applications)))
+    workloads = [run._replace(image=run.image and safe_image(run.image)) for run in workloads]
     applications, workloads = with_forwards(files, applications, workloads)
     served = settings_files_in(files, applications)
     owners = CodeOwners(files)

@@ -24,6 +24,7 @@ _PRIVATE_OPTION = re.compile(
     r"(?i)[?&;]\s*[\w. -]{0,30}?"
     r"(?:user|uid|pass|pwd|secret|token|key|sig|mail|login|auth|appname)[\w. -]{0,30}="
 )
+_TOKEN = re.compile(r"(?=[^/]*[A-Z])(?=[^/]*[a-z])[\w+-]+/[\w+/-]*[\w+=]@")
 _DATABASE_OPTION = re.compile(rf"(?i)[?&;](?:database(?:name)?|dbname|db)=({_NAME})(?=[&;]|$)")
 _HOST_OPTION = re.compile(r"[?&]host=([^&]*)")
 _GO_MYSQL = re.compile(r"(?:.*@)?tcp6?\(([^()]*)\)(/[^?]*)?(?:\?.*)?", re.DOTALL)
@@ -157,7 +158,8 @@ def _url(prefix: str, rest: str) -> Iterator[_Location]:
     public = _PRIVATE_OPTION.split(rest, maxsplit=1)[0]
     start = public.rfind("@") + 1
     if start and prefix.startswith(("http", "ws")):
-        if re.match(r"[^:@/?#]+[/?#]", public):  # It has no password, so the `@` is in its path.
+        # Without a password the `@` is in the path, unless what comes first reads as a token.
+        if re.match(r"[^:@/?#]+[/?#]", public) and not _TOKEN.match(public):
             start = 0
         elif re.match(r"[^:@/?#]+:\d+(?:/[^@]*)?/@", public):  # `host:80/@me`, or a password
             return

@@ -151,7 +151,7 @@
   - [api, rabbitmq, broker]
   - [api, postgres, store]
   - [api, redis, store]
-  - [api, s3, store]
+  - [api, object_store, store]
   - [live, redis, store]
 
 # Java and Kotlin on Quarkus, and a React page. The locations' database is MariaDB, which is labelled as mysql.

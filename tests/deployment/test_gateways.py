@@ -379,3 +379,9 @@ spec:
 """
     (forward,) = read({"k8s/edge.yaml": manifest}).workloads[0].forwards
     assert (forward.target, forward.file, forward.line) == ("http://a", "k8s/edge.yaml", 7)
+
+
+def test_lines_may_end_in_a_carriage_return_alone():
+    lines = ["# The shop", ":80 {", "reverse_proxy /a/* stock:80", "}", ""]
+    texts = {"Dockerfile": "FROM caddy\rCOPY Caddyfile /etc/\r", "Caddyfile": "\r".join(lines)}
+    assert sent(forwards_in(texts), "/a/b") == "stock:80/a/b"

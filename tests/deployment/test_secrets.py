@@ -11,6 +11,7 @@ import pytest
 from archproof.deployment.settings.secrets import safe_settings
 from archproof.model.deployment import Setting
 from tests.case_files import map_edges
+from tests.deployment.repositories import deployment_of
 from tests.support import ask, commit, run_cli
 
 SECRET_KEYS = [
@@ -52,6 +53,19 @@ CARRIERS = [
 
 def kept(*pairs):
     return {s.key: s.value for s in safe_settings(Setting(*pair, "f", 1) for pair in pairs)}
+
+
+def test_credentials_with_a_slash_are_not_taken_for_a_host_or_a_path():
+    compose = """services:
+      edge:
+        image: "ci:zqOne@registry.io/nginx@sha256:ab"
+        environment: {GIT_URL: "https://zqTwo/zqThree@git.io/shop"}
+        volumes: ["./nginx.conf:/etc/nginx/nginx.conf"]
+    """
+    routes = "server { location / { proxy_pass http://me:zqfour/zqfive@stock/v1/; } }"
+    (edge,) = deployment_of({"compose.yaml": compose, "nginx.conf": routes}).workloads
+    assert "zq" not in str(edge).lower()
+    assert (edge.image, edge.forwards[0].target) == ("registry.io/nginx@sha256:ab", "http://stock")
 
 
 def test_no_planted_secret_is_kept():

@@ -159,6 +159,7 @@ GAPS = {
         "compose.yaml",
     ),
     "call, Jinja template": (CALL | {"k8s/a.yaml.j2": manifest("")}, "k8s/a.yaml.j2"),
+    "call, gateway without its file": (GATEWAY, "compose.yaml"),
     "call, missing routes": (GATEWAY | {"nginx.conf": ROUTES.format("routes/*")}, "nginx.conf"),
     "topic, value that is not kept": (
         TOPIC | compose("environment: {EVENTS_OUT: billing.events}"),

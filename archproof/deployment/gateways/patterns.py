@@ -85,6 +85,9 @@ def remove_prefix(prefix: str) -> Rewrite:
 
 def split_url(url: str) -> tuple[str, str]:
     """The origin and the path of a URL in which settings may appear."""
+    url = re.sub(
+        r"(?<=://)[\w.-]+:(?![\d$])[^@\s]*@", "", url, count=1
+    )  # a password may hold a `/`
     origin = re.match(r"(?:[\w+.-]+://)?(?:\$\{[^{}]*\}|[^/])*", url)
     assert origin, "the pattern also matches nothing"
     return origin[0], url[origin.end() :]

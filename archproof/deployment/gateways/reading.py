@@ -8,6 +8,7 @@ from archproof.deployment.dockerfiles import DOCKERFILE_NAMES, read_image
 from archproof.deployment.files import Files
 from archproof.deployment.gateways.finding import forwards_by_file
 from archproof.deployment.gateways.patterns import compiled
+from archproof.deployment.products import products
 from archproof.deployment.settings.secrets import safe_address, safe_path
 from archproof.model.deployment import (
     EVERY_SERVICE,
@@ -20,6 +21,7 @@ from archproof.model.folders import join, parent, upwards
 
 # The path of a public host's webhook is its password.
 _WEBHOOK = re.compile(r"(?i)https://(?=[^/]*\.).*hook")
+_CONFIGURATION = re.compile(r"(?i)conf|caddyfile|sites|templates?$|\.(?:ya?ml|toml|json)$")
 
 
 def with_forwards(
@@ -42,6 +44,9 @@ def with_forwards(
     for number, workload in enumerate(workloads):
         if workload.product == "traefik":
             by_workload[number] += (checked(f, files) for f in _labelled(workload, workloads))
+        for mount in _absent_configuration(workload, files):
+            reason = f"the gateway {workload.name} is given {mount}, which is not in the repository"
+            files.add_gap(workload.file, workload.line, reason)
     return (
         [app._replace(forwards=(*app.forwards, *by_root[app.root])) for app in applications],
         [
@@ -49,6 +54,15 @@ def with_forwards(
             for n, run in enumerate(workloads)
         ],
     )
+
+
+def _absent_configuration(workload: Workload, files: Files) -> list[str]:
+    """A gateway also mounts pages, certificates and logs, and those hold no routes."""
+    if workload.product is None or products()[workload.product].kind != "gateway":
+        return []
+    mounts = (mount.rstrip("/") for mount in workload.mounts)
+    absent = (mount for mount in mounts if mount not in files.paths and mount not in files.folders)
+    return [mount for mount in absent if _CONFIGURATION.search(mount.rpartition("/")[2])]
 
 
 def _mounts(workload: Workload, path: str, product: str) -> bool:

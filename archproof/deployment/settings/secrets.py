@@ -76,6 +76,11 @@ def safe_address(value: str) -> str:
     return _safe_value("url", value)
 
 
+def safe_image(image: str) -> str:
+    """Drops credentials before the registry. The `@` of a digest has no `/` after it."""
+    return re.sub(r"^.*@(?=[^@]*/)", "", image)
+
+
 def is_secret(key: str) -> bool:
     """Whether a variable's name says that it holds a secret, and no address."""
     words = _words(key)
