@@ -804,3 +804,20 @@
     - A.java:11 calls_route GET /toys/{id} @shop
     - b.py:16 calls_route PUT /cats @shop
     - b.py:17 calls_route POST /dogs/{id} @shop
+
+- name: clients of Ktor and RestSharp that a container gives
+  files:
+    a.kt: |
+      import io.ktor.client.request.*
+      class A : KoinComponent {
+        val client by inject<HttpClient>()
+        suspend fun a() = client.get("/pets")
+        suspend fun b() = Graph.httpClient.post("/toys")
+      }
+    A.cs: |
+      using RestSharp;
+      class A { void B(IFactory f) { f.Create().Execute(new RestRequest("cats", Method.Put)); } }
+  facts:
+    - A.cs:2 calls_route PUT /cats ?
+    - a.kt:4 calls_route GET /pets ?
+    - a.kt:5 calls_route POST /toys ?

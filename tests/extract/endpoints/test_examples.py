@@ -84,6 +84,12 @@ def test_a_bound_that_is_hit_is_a_gap_and_no_fact(text, bound):
     assert routes_and_bounds({"a.js": text}) == (set(), {("a.js", bound)})
 
 
+def test_many_unknown_values_of_a_base_do_not_hide_the_path():
+    changes = "".join(f"if (c{n}) base = pick{n}();\n" for n in range(40))
+    files = {"a.js": f"let base = first();\n{changes}fetch(base + '/pets');"}
+    assert routes_and_bounds(files) == ({("a.js", "GET /pets")}, set())
+
+
 def test_endpoints_follow_the_dependencies_and_only_when_asked_for():
     files = {"a.py": "import requests\nrequests.get('http://b/c')\nimport os"}
     kinds = [fact.kind for _, fact in facts_of(files, kinds=ALL_KINDS)]

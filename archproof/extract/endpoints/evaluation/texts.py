@@ -31,6 +31,7 @@ Pieces = tuple[str | Unknown, ...]  # no two texts are adjacent, and none is emp
 _Stack = tuple[Value, "_Stack"] | None  # a linked list, so that branches can share their tails
 _MAX_LENGTH = 50_000
 _MAX_WORK = 4_000
+_FEW_CHOICES = 6
 _URL_NAME = re.compile(r"(?i)ur[li]|base|endpoint|host|address|server|root|origin")
 _END = Unknown()  # ends each of the values that are expanded together; told by its identity
 
@@ -125,11 +126,14 @@ def _without_like_holes(choice: Either) -> Value:
     if type(peek(choice.values[0])) not in (Unknown, External):
         return choice
     leaves = alternatives(choice, peek)
-    if any(type(leaf) not in (Unknown, External) for leaf in leaves):
-        return choice
-    holes = [unknown_of(leaf) for leaf in reversed(leaves)]
-    by_origin = {(hole.owner, hole.parameter, hole.env, hole.is_optional): hole for hole in holes}
-    return holes[-1] if len(by_origin) == 1 else choice
+    kept: dict[object, Value] = {}
+    for leaf in leaves:
+        hole = unknown_of(leaf)
+        origin = (hole.owner, hole.parameter, hole.env, hole.is_optional)
+        kept.setdefault(origin if type(leaf) in (Unknown, External) else id(leaf), leaf)
+    # A small choice stays as it is, so that it still takes the same branches as others.
+    is_small = len(kept) > 1 and len(leaves) <= _FEW_CHOICES
+    return choice if is_small else either(kept.values(), choice)
 
 
 def _split(done: tuple[Value, ...]) -> tuple[Pieces, ...]:

@@ -1,5 +1,7 @@
 """Ktor's client, whose requests are described in lambdas."""
 
+import re
+
 from archproof.extract.endpoints.evaluation.alternatives import force, items_of
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.library import join_items
@@ -24,12 +26,14 @@ from archproof.extract.endpoints.findings.requests import (
 )
 from archproof.extract.endpoints.findings.url_parts import origin_of, with_part, with_segments
 from archproof.extract.endpoints.findings.urls import join_url
+from archproof.languages import ir
 from archproof.model.budget import Site
 
 rules = Rules()
 
 _URL = "<url>"
 _FORMS = "{submit,prepare}Form{,WithBinaryData}"
+_CLIENT_NAME = re.compile(r"(?i)(client|http|ktor)$")
 _STREAMS = "webSocket ws wss webSocketSession sse"
 
 
@@ -97,6 +101,16 @@ def _send(call: Call) -> Value:
     given = call.given(0, "urlString", "url", "path")
     url = "" if given is NULL or type(given) is Closure else given
     return request(call, *_described(call, url, verb), client_of(call))
+
+
+@rules.method_name(f"{LOWER} prepare{TITLE} request prepareRequest {_FORMS}")
+def _send_on_anything(call: Call) -> Value | None:
+    """A container often gives the client, as in `val client = get<HttpClient>()`."""
+    client = _given(call) if _CLIENT_NAME.search(ir.last_name(call.receiver_node)) else None
+    if not isinstance(client, Client):
+        return None
+    client.is_guess = True
+    return _send(call.on(client))
 
 
 @rules.call("ktor.request:url")

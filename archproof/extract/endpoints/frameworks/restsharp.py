@@ -2,7 +2,7 @@
 
 import re
 
-from archproof.extract.endpoints.evaluation.alternatives import alternatives
+from archproof.extract.endpoints.evaluation.alternatives import alternatives, peek
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.values import (
@@ -14,6 +14,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Unknown,
     Value,
 )
+from archproof.extract.endpoints.findings import TITLE
 from archproof.extract.endpoints.findings.requests import (
     BASE,
     Client,
@@ -62,8 +63,18 @@ def _request(call: Call) -> Value:
 def _send(call: Call) -> Value:
     match = _SENDS.fullmatch(call.name)
     for given in alternatives(call.given(0, "request", "resource")) if match else ():
-        url, method = given, "GET" if type(given) is not Unknown else given.member("Method")
+        url = given
+        method: Value = given.member("Method") if type(given) is Unknown else "GET"
         if isinstance(given, Handle):
             url, method = given.fields.get("Resource", UNKNOWN), given.fields.get("Method", UNKNOWN)
         request(call, (match and match[1]) or method, url, client_of(call))
     return UNKNOWN
+
+
+@rules.method_name(f"Execute{{,Async}} {{,Execute}}{TITLE}{{,Async}}")
+def _send_on_anything(call: Call) -> Value | None:
+    """The request says what the receiver is, where that cannot be traced."""
+    given = peek(call.arguments[0]) if call.arguments else NULL
+    if not isinstance(given, Handle) or given.kind != "restsharp.request":
+        return None
+    return _send(call.on(given_client(call, "restsharp")))
