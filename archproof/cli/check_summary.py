@@ -11,17 +11,18 @@ from archproof.engine.links.consumer_tests import ConsumerTests, CoveringTest
 from archproof.engine.links.linker import organisation_at
 from archproof.model.text import counted
 
-_TESTS_SHOWN = 3
+_IN_A_CELL = 3
 _OTHERS_SHOWN = 10
 _DOUBTS = ("probable_violation", "unseen_consumers", "stale_snapshot", "hidden_repositories")
 _Consumer = Mapping[str, Any]  # an entry of a violation's `detected.consumers`
+_Lines = dict[tuple[str, int], list[tuple[_Consumer, str]]]  # each with all that it loses
 
 
 def summary(context: RequestContext, check: Check) -> Iterator[str]:
     verdict = check.verdict
     organisation = organisation_at(context, check.revision, check.spec)
     tests = ConsumerTests(context, organisation, check.revision)
-    by_service: dict[tuple[str, str], list[tuple[_Consumer, str]]] = defaultdict(list)
+    by_service: dict[tuple[str, str], _Lines] = defaultdict(lambda: defaultdict(list))
     others = []
     for violation in verdict.violations:
         detected = check.judgement.findings[violation.id].detected
@@ -29,7 +30,8 @@ def summary(context: RequestContext, check: Check) -> Iterator[str]:
         for consumer in consumers:
             for name in consumer["services"] or [consumer["component_id"] or ""]:
                 what = str(detected["change"])
-                by_service[consumer["repo_id"], name].append((consumer, what))
+                lines = by_service[consumer["repo_id"], name]
+                lines[consumer["file"], consumer["line"]].append((consumer, what))
         if not consumers:
             others.append(f"{violation.block}: {violation.message}")
     yield from ("### Who breaks", "")
@@ -39,42 +41,43 @@ def summary(context: RequestContext, check: Check) -> Iterator[str]:
         yield "No service is sure to break."
     organisation.with_ids({repo_id for repo_id, _ in by_service})
     room = MOST_ROWS
-    for (repo_id, name), uses in sorted(by_service.items()):
+    for (repo_id, name), lines in sorted(by_service.items()):
         if room > 0:
-            yield from _service(repo_id, name, uses[:room], tests)
-        room -= len(uses)
+            yield from _service(repo_id, name, dict(sorted(lines.items())[:room]), tests)
+        room -= len(lines)
     if room < 0:
         yield from (f"The first {MOST_ROWS} lines are shown.", "")
     if by_service:
         yield "Tests are found by reading the code. None was run."
     doubts = [warning.message for warning in verdict.warnings if warning.code in _DOUBTS]
-    for heading, lines in (("Other violations", others), ("Not sure", doubts)):
-        yield from ("", f"{heading} ({len(lines):,}):", "") if lines else ()
-        yield from (f"- {code(line)}" for line in lines[:_OTHERS_SHOWN])
+    for heading, texts in (("Other violations", others), ("Not sure", doubts)):
+        yield from ("", f"{heading} ({len(texts):,}):", "") if texts else ()
+        yield from (f"- {code(text)}" for text in texts[:_OTHERS_SHOWN])
     yield ""
 
 
-def _service(
-    repo_id: str, name: str, uses: Sequence[tuple[_Consumer, str]], tests: ConsumerTests
-) -> Iterator[str]:
-    owners = dict.fromkeys(owner for consumer, _ in uses for owner in consumer["owners"])
+def _service(repo_id: str, name: str, lines: _Lines, tests: ConsumerTests) -> Iterator[str]:
+    owners = dict.fromkeys(owner for losses in lines.values() for owner in losses[0][0]["owners"])
     owned = f"owned by {', '.join(map(code, owners))}" if owners else "with no known owner"
     yield from (f"#### {code(name or repo_id)} in {code(repo_id)}, {owned}", "")
     yield from ("| Line | What it loses | Its tests |", "| --- | --- | --- |")
-    for consumer, what in uses:
-        file, line = consumer["file"], consumer["line"]
-        doubt = "" if consumer["confidence"] == "definite" else " (probably)"
-        yield row(
-            [code(f"{file}:{line}") + doubt, code(what), _tests(tests.of(repo_id, file, line))]
-        )
+    for (file, line), losses in lines.items():
+        is_sure = any(consumer["confidence"] == "definite" for consumer, _ in losses)
+        place = code(f"{file}:{line}") + ("" if is_sure else " (probably)")
+        lost = _first_few([code(what) for _, what in losses])
+        yield row([place, lost, _tests(tests.of(repo_id, file, line))])
     yield ""
 
 
 def _tests(tests: Sequence[CoveringTest] | None) -> str:
     if not tests:
         return "Not known: its code could not be read" if tests is None else "None found"
-    more = [f"and {counted(len(rest), 'other')}"] if (rest := tests[_TESTS_SHOWN:]) else []
-    return "<br>".join([*map(_test, tests[:_TESTS_SHOWN]), *more])
+    return _first_few(list(map(_test, tests)))
+
+
+def _first_few(items: Sequence[str]) -> str:
+    more = [f"and {counted(len(rest), 'other')}"] if (rest := items[_IN_A_CELL:]) else []
+    return "<br>".join([*items[:_IN_A_CELL], *more])
 
 
 def _test(test: CoveringTest) -> str:

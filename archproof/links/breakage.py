@@ -7,7 +7,7 @@ from typing import NamedTuple
 from archproof.links import search
 from archproof.links.earlier_states import EarlierStates
 from archproof.links.keys import EVERY_KEY
-from archproof.links.readers import lines_hurt, with_known_reads
+from archproof.links.readers import has_adapted, lines_hurt, with_known_reads
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.removals import (
     at_commit,
@@ -149,6 +149,10 @@ class Breakage:
     def _expects(self, link: Link, change: Break, commit: str | None) -> bool:
         """Whether the link's consumer may be written for the schema at that commit."""
         user = link.consumer
+        if user.repo_id == self._here.repo_id:
+            old = self._states.recent.get(commit) or (commit and self._states.version(commit))
+            if old and has_adapted(change, user, old.changed):
+                return False
         stuck_at = self._left_behind.get((user.repo_id, user.placed.file, identity(change.address)))
         return commit == stuck_at if stuck_at else commit in self._states.recent
 

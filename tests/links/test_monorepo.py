@@ -70,6 +70,19 @@ def test_uncommitted_changes(shop, change, expected):
     assert broken(shop.check("shop")) == expected
 
 
+def test_a_new_shape_passes_with_an_edit_to_its_caller_unless_that_reads_what_is_gone(shop):
+    reader = "import requests\nprint(requests.get('http://catalogue/product').json()['name'])\n"
+    shop.edit("shop", {"cart/app.py": reader})
+    retyped = {"catalogue/openapi.yml": OPENAPI.replace("string", "integer")}
+    assert shop.check("shop", overlay=retyped, strict=True)["passed"]
+    renamed = {"catalogue/openapi.yml": OPENAPI.replace("name", "title")}
+    assert broken(shop.check("shop", overlay=renamed)) == [
+        ("incompatible_change", "GET /product", CALL)
+    ]
+    shop.edit("shop", {"cart/app.py": reader.replace("name", "title")})
+    assert shop.check("shop", overlay=renamed, strict=True)["passed"]
+
+
 def test_a_staged_removal_and_a_committed_one(shop):
     root = shop.folder / "shop"
 
