@@ -56,7 +56,7 @@ def test_a_case_holds_alike_on_indexed_commits_of_both_stores(neo4j, tmp_path, c
         estate.put(repo_id, {"architecture.ag": ONE_COMPONENT, **files})
     for repo_id in ("acme/main", *case.get("others", ())):
         embedded.ask(repo_id.removeprefix("acme/"), "index_repo")
-    repo = {"repo_id": "acme/main", "ref": "HEAD"}
+    repo = {"repo_id": "acme/main", "ref": {"kind": "commit", "commit": "HEAD"}}
     verdict = estate.ask(None, "check_repo", repo=repo)
     assert verdict == embedded.ask(None, "check_repo", repo=repo)
     wanted = case["expect"].get("violations", [])
