@@ -318,3 +318,107 @@
   reads:
     a.go:4: Items@5 Items.Quantity*@9
     a.py:3: user_id*@4
+
+- name: a field whose name starts like an accessor
+  files:
+    c.proto: |
+      syntax = "proto3";
+      service Cart { rpc List (R) returns (Page); }
+    A.cs: |
+      using Grpc.Core;
+      class A(Cart.CartClient client) {
+        async Task F() { if ((await client.ListAsync(null)).HasMore) Go(); }
+      }
+  reads:
+    A.cs:3: HasMore@3 More@3
+
+- name: the body of an error is not the response
+  files:
+    a.py: |
+      import requests
+      def a():
+          r = requests.get("http://x/a")
+          if not r.ok:
+              print(r.text)
+          if r.status_code != 200:
+              raise ValueError(r.text)
+          print(r.json()["id"])
+      def b():
+          r = requests.get("http://x/b")
+          if r.status_code != 200:
+              print(r.json()["queued"])
+      def c(r):
+          if r.status_code == 401:
+              r = requests.get("http://x/c")
+              print(r.json()["retried"])
+  reads:
+    a.py:3: id*@8
+    a.py:10: queued*@12
+    a.py:15: retried*@16
+
+- name: methods of one name in two services, and a function that a hook hands out
+  files:
+    s.ts: |
+      import { HttpClient } from "@angular/common/http";
+      export class Tags { constructor(private http: HttpClient) {} get() { return this.http.get("/tags"); } }
+      export class Pets { constructor(private http: HttpClient) {} get() { return this.http.get("/pets"); } }
+      export function useMe() {
+        async function loadMe() { return (await fetch("/me")).json(); }
+        loadMe().then((me) => me.id && 1);
+        return { loadMe };
+      }
+    c.ts: |
+      import { Pets, Tags, useMe } from "./s";
+      export class Page {
+        constructor(private tags: Tags, private pets: Pets) {}
+        a() { this.tags.get().subscribe((tag) => alert(tag.label)); }
+        b() { this.pets.get().subscribe((pet) => alert(pet.name)); }
+        c() { const { loadMe } = useMe(); loadMe().then((me) => alert(me.email)); }
+      }
+  reads:
+    s.ts:2: label*@c.ts:4
+    s.ts:3: name*@c.ts:5
+    s.ts:5: email*@c.ts:6 id@6
+
+- name: Pydantic may take a field by its own name too
+  files:
+    a.py: |
+      import httpx
+      from pydantic import BaseModel, Field
+      class Pet(BaseModel):
+          model_config = {"populate_by_name": True}
+          name: str = Field(alias="title")
+      def a(): return Pet(**httpx.get("http://x/a").json())
+  reads:
+    a.py:6: $@6 name*@5 title*@5
+
+- name: a generic decoder in Go
+  files:
+    go.mod: "module x\n"
+    a.go: |
+      package a
+      import ("encoding/json"; "net/http")
+      func decode[T any](r *http.Response) (T, error) {
+        var into T
+        err := json.NewDecoder(r.Body).Decode(&into)
+        return into, err
+      }
+      func a() error {
+        type Reply struct { ID int }
+        r, _ := http.Get("http://x/a")
+        if r.StatusCode != http.StatusOK { return toError(r) }
+        _, err := decode[Reply](r)
+        return err
+      }
+  reads:
+    a.go:10: $@5 ID*@9
+
+- name: a request that is prepared and then sent
+  files:
+    a.py: |
+      import requests
+      def a(session):
+          request = requests.Request("GET", "http://x/a")
+          print(session.send(request.prepare(), timeout=1).json()["id"])
+  reads:
+    a.py:3: id*@4

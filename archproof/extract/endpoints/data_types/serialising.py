@@ -98,6 +98,8 @@ def marks_of(frame: Frame, member: ir.Field, note: str = "") -> Marks:
             texts = [text for item in items for text in literals(item)]
             (aliases if is_alias else names).extend(texts)
             is_unclear |= len(texts) < len(items)
+    if names and frame.interpreter.language == "python" and _fills_by_name(frame.interpreter):
+        aliases.append(member.name)
     kinds = set(map(ir.last_name, member.annotations))
     is_required = not kinds.isdisjoint(_REQUIRING) or any(
         keyword == ("required", True) for call in calls for keyword in call.keywords
@@ -106,6 +108,12 @@ def marks_of(frame: Frame, member: ir.Field, note: str = "") -> Marks:
     every_name = list(dict.fromkeys([*(names or [member.name]), *aliases]))
     opens_holder = is_unclear or not kinds.isdisjoint(_OPENING)
     return Marks(every_name, False, is_required, is_converted, opens_holder, bool(names))
+
+
+def _fills_by_name(interpreter: Interpreter) -> bool:
+    """Whether any Pydantic model takes a field's own name beside its alias."""
+    settings = ("populate_by_name", "validate_by_name", "allow_population_by_field_name")
+    return interpreter.once(_fills_by_name, lambda: bool(interpreter.index.mentioning(settings)))
 
 
 def _is_field_call(call: ir.Call) -> bool:

@@ -5,6 +5,6 @@ it drops whatever leads to no endpoint. So the response is followed forwards thr
 each expression to the one around it. Anything that is not understood there is an escape, and the
 caller then counts for all that lies below.
 
-Each module imports only those before it: located, held, clients, models, names, following, calls,
-tracing.
+Each module imports only those before it: located, held, clients, models, variables, functions,
+failures, following, calls, tracing.
 """

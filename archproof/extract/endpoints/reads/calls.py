@@ -2,7 +2,7 @@
 
 import re
 
-from archproof.extract.endpoints.reads import clients, following, models, names
+from archproof.extract.endpoints.reads import clients, following, functions, models
 from archproof.extract.endpoints.reads.held import BODY, MESSAGE, Caller, Held, Position, Trace
 from archproof.extract.endpoints.reads.located import MARKUP, UNMODELLED, Unit, called_name
 from archproof.languages import ir
@@ -32,9 +32,9 @@ _PASSING = _set(
     delay debounceTime"""
 )
 _SAME_FUNCTIONS = _set(
-    """firstValueFrom lastValueFrom Promise.resolve Promise.all list sorted reversed tuple iter
-    asyncio.run"""
+    "firstValueFrom lastValueFrom combineLatest forkJoin Promise.resolve Promise.all asyncio.run"
 )
+_LISTING = _set("list sorted reversed tuple")
 _TESTING = _set("len bool isinstance Boolean Array.isArray")
 _STORING = re.compile(r"set([A-Z]\w*)?|next|dispatch|commit|push|toSignal|ref|signal")
 
@@ -55,7 +55,7 @@ def call_method(trace: Trace, unit: Unit, call: ir.Call, held: Held) -> None:
         for part in following.at_key(trace, unit, held, first):
             trace.follow(unit, call, part)
     elif held.is_data and held.stage == MESSAGE and following.is_accessor(name):
-        for part in following.members(trace, unit, held, name):
+        for part in following.of_message(trace, unit, held, name, is_method=True):
             trace.follow(unit, call, part)
     else:
         _call_on_list(trace, unit, call, held)
@@ -68,7 +68,7 @@ def _advance(trace: Trace, unit: Unit, call: ir.Call, stage: str | None, held: H
     elif stage == clients.DECODES:
         models.decode(trace, unit, call, held)
     elif stage != clients.HARMLESS:
-        held = held._replace(stage=stage)
+        held = held._replace(stage=stage, declared=held.declared if stage == BODY else None)
         text = call.type_texts[0] if call.type_texts else ""
         trace.follow(unit, call, models.declared_as(trace, unit, call, text, held))
 
@@ -128,7 +128,7 @@ def _pipe(trace: Trace, unit: Unit, call: ir.Call, start: int, held: Held) -> No
 
 def give(trace: Trace, unit: Unit, function: ir.Expr, held: Held, position: int) -> None:
     """A library calls a function with the value. `leave` follows what that returns."""
-    targets = names.functions_named_by(trace, unit, function)
+    targets = functions.functions_named_by(trace, unit, function)
     if targets is None and position != 2:
         _hand_over(trace, unit, ir.last_name(function), held)
     for other, target in targets or ():
@@ -148,7 +148,7 @@ def _enter(trace: Trace, unit: Unit, function: ir.Function, place: int | str, he
     else:
         before, chosen = parameters[: place + 1], parameters[place : place + 1]
     is_gathered = any(parameter.kind for parameter in before) or not (chosen or type(place) is int)
-    if is_gathered or names.may_be_wrapped(function) or "arguments" in unit.uses:
+    if is_gathered or functions.may_be_wrapped(function) or "arguments" in unit.uses:
         trace.escape(unit, held._replace(line=function.line))
         return
     for parameter in chosen:
@@ -166,7 +166,7 @@ def pass_argument(trace: Trace, unit: Unit, call: ir.Call, node: ir.Expr, held: 
     if trace.language == "python" and models.decoded_by_python(trace, unit, call, node, held):
         return
     is_plain = place != "**" and not any(isinstance(a, ir.Spread) for a in call.arguments)
-    if is_plain and (targets := names.functions_named_by(trace, unit, call.callee)):
+    if is_plain and (targets := functions.functions_named_by(trace, unit, call.callee)):
         caller = Caller(name, Site(unit.file.path, call.line), id(call))
         for other, function in targets:
             _enter(trace, other, function, place, held._replace(callers=(*held.callers, caller)))
@@ -188,10 +188,10 @@ def _pass_first(trace: Trace, unit: Unit, call: ir.Call, written: str, held: Hel
         _hand_over(trace, unit, written, held)
     elif written in _TESTING:
         trace.read(unit, held)
-    elif written in _SAME_FUNCTIONS and (item := held.item()) and written[:4] != "Prom":
-        trace.follow(unit, call, item.in_list() if trace.language == "python" else held)
-    elif written in _SAME_FUNCTIONS and trace.language == "typescript":
+    elif written in _SAME_FUNCTIONS and len(call.arguments) == 1:
         trace.follow(unit, call, held)
+    elif written in _LISTING and (item := held.item()):
+        trace.follow(unit, call, item.in_list())
     elif written == "enumerate" and (item := held.item()):
         trace.read(unit, held)
         trace.follow(unit, call, item.inside(Position(1, 2)).in_list())
@@ -211,18 +211,18 @@ def leave(trace: Trace, unit: Unit, node: ir.Return, held: Held) -> None:
         held = held.in_list()
     if _return_to_library(trace, unit, function, held):
         return
-    calls: names.Calls | None
-    if names.may_be_wrapped(function):
+    calls: functions.Calls | None
+    if functions.may_be_wrapped(function):
         trace.escape(unit, held)
         return
     if held.callers and held.callers[-1].name == function.name:
         calls = models.calls_of(trace, held.callers[-1]) or None
         held = held._replace(callers=held.callers[:-1])
-    elif names.is_called_by_a_framework(trace, unit, function):
+    elif functions.is_called_by_a_framework(trace, unit, function):
         trace.escape(unit, held)
         return
     else:
-        calls, held = names.callers_of(trace, unit, function), held._replace(callers=())
+        calls, held = functions.callers_of(trace, unit, function), held._replace(callers=())
     if calls is None:
         trace.keep(unit, held)
     for other, call in calls or ():

@@ -36,7 +36,10 @@ MEMBERS: Mapping[str, Mapping[str, str]] = {
     "angular": _members(body="body"),
     "python": _members(body="json", raw="text content read aread", python="raise_for_status"),
     "go": _members(raw="Body"),
-    "go_request": _members("SetBasicAuth URL Host AddCookie", go_request="WithContext"),
+    "go_request": _members(
+        "Body Method URL Host AddCookie SetBasicAuth TransferEncoding", go_request="WithContext"
+    ),
+    "python_request": _members("data json params files", python_request="prepare"),
     "dotnet": _members(
         dotnet="Content EnsureSuccessStatusCode Result ConfigureAwait GetAwaiter GetResult",
         raw="ReadAsStringAsync ReadAsStreamAsync ReadAsByteArrayAsync",
@@ -60,6 +63,10 @@ MEMBERS: Mapping[str, Mapping[str, str]] = {
 # What a library's function makes of a stage that it is given first.
 FUNCTIONS: Mapping[tuple[str, str], str] = {
     ("go_request", "Do"): "go",
+    ("go_request", "httputil.DumpRequest"): HARMLESS,
+    ("go_request", "httputil.DumpRequestOut"): HARMLESS,
+    ("python_request", "prepare_request"): "python_request",
+    ("python_request", "send"): "python",
     ("jvm_request", "send"): "jvm",
     ("jvm_request", "newCall"): "jvm",
     **{(RAW, name): BODY for name in ("json.loads", "json.load", "orjson.loads", "JSON.parse")},
@@ -76,7 +83,10 @@ _RESULTS: Mapping[str, Mapping[str, str]] = {
     "axios angularjs": {".*": "axios"},
     "generated": {f"(?i){_VERBS}": "generated"},
     "angular": {_VERBS: BODY},
-    "requests httpx aiohttp": {f"{_VERBS}|request": "python"},
+    "requests httpx aiohttp": {
+        f"{_VERBS}|request": "python",
+        "Request|build_request": "python_request",
+    },
     "urllib": {"urlopen": RAW},
     "net/http": {"Get|Post|PostForm|Head": "go", r"NewRequest\w*": "go_request"},
     "httpclient": {

@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from archproof.extract.endpoints.reads import clients, models, names
+from archproof.extract.endpoints.reads import clients, failures, models, variables
 from archproof.extract.endpoints.reads.held import BODY, MESSAGE, Held, Position, Trace
 from archproof.extract.endpoints.reads.located import Unit, Word
 from archproof.languages import ir
@@ -77,7 +77,7 @@ def members(trace: Trace, unit: Unit, held: Held, name: str) -> list[Held]:
     elif held.stage == BODY:
         return [_read(trace, unit, held.at_key(name))]
     elif held.stage == MESSAGE:
-        return _of_message(trace, unit, held, name)
+        return of_message(trace, unit, held, name)
     else:
         stage = clients.next_stage(held.stage, name)
     if stage in (None, clients.DECODES):
@@ -92,17 +92,21 @@ def _read(trace: Trace, unit: Unit, held: Held) -> Held:
     return held
 
 
-def _of_message(trace: Trace, unit: Unit, held: Held, name: str) -> list[Held]:
+def of_message(
+    trace: Trace, unit: Unit, held: Held, name: str, is_method: bool = False
+) -> list[Held]:
     if not held.path and name in _CALL_OBJECTS and trace.language != "python":
         trace.escape(unit, held)
         return []
     if not held.path and name in ("ResponseAsync", "Result") and trace.language == "csharp":
         return [held, _read(trace, unit, held.at_key(name))]
     bare = _ACCESSOR.sub("", name, count=1) if _ACCESSOR.match(name) else name
-    keys = dict.fromkeys((bare, _VIEW.sub("", bare)))
+    # `HasMore` may be the field `has_more`, or ask whether `more` is set.
+    whole = [] if is_method and name[:3].lower() == "get" else [name]
+    keys = dict.fromkeys((*whole, bare, _VIEW.sub("", bare)))
     if bare.endswith("Count"):  # A number has nothing below it, so the list does not escape.
         trace.read(unit, held.at_key(_VIEW.sub("", bare)))
-        keys = {bare: None}
+        keys = dict.fromkeys((*whole, bare))
     return [_read(trace, unit, held.at_key(key)) for key in keys]
 
 
@@ -150,8 +154,11 @@ def _assign(trace: Trace, unit: Unit, node: ir.Expr, outer: ir.Assign, held: Hel
     if node is outer.target:
         return
     name = outer.target.identifier if isinstance(outer.target, ir.Name) else ""
-    if declaration := names.declaration_for(unit, outer, name):
-        bind(trace, unit, declaration, name, held, declaration.type_text, is_assigned=True)
+    if declaration := variables.declaration_for(unit, outer, name):
+        # An outer variable outlives the call that is being followed.
+        is_outer = unit.function_around(declaration) is not unit.function_around(outer)
+        kept = held._replace(callers=()) if is_outer else held
+        bind(trace, unit, declaration, name, kept, declaration.type_text, is_assigned=True)
     elif isinstance(outer.target, ir.List):
         trace.escape(unit, held)
     else:
@@ -193,11 +200,16 @@ def bind(
             for part in members(trace, unit, _at_token(unit, binding, key, held), key):
                 bind(trace, unit, binding, inner, part)
     elif pattern != "_" or trace.language != "go":
-        uses = names.uses_of(trace, unit, binding, pattern, is_assigned)
+        uses = variables.uses_of(trace, unit, binding, pattern, is_assigned)
         if uses is None:
             (trace.keep if unit.file.shows_in_markup(pattern) else trace.escape)(unit, held)
         for other, use in uses or ():
-            trace.follow(other, use, held)
+            if (
+                held.around
+                or held.stage in (BODY, MESSAGE)
+                or not failures.is_after_failure(other, use)
+            ):
+                trace.follow(other, use, held)
 
 
 def _at_token(unit: Unit, binding: ir.Node, key: str, held: Held) -> Held:

@@ -89,7 +89,7 @@ class Trace(ABC):
 
     def keep(self, unit: Unit, held: Held) -> None:
         """The value stays in the program, where the compiler holds others to its declared type."""
-        if held.declared and held.stage == BODY:
+        if held.declared:
             self.read_all(held.declared, held.path, Site(unit.file.path, held.line))
         else:
             self.escape(unit, held)

@@ -16,7 +16,7 @@ from archproof.extract.endpoints.evaluation.interpreter import Interpreter
 from archproof.languages import BY_SUFFIX, Language, ir, suffix_of
 from archproof.languages.ir import Plain
 from archproof.languages.lowering import Lowering
-from archproof.languages.nodes import child, field
+from archproof.languages.nodes import child, children_of, field
 from archproof.languages.syntax import line_of, text_of
 from archproof.languages.trees import trees_of
 from archproof.model.budget import spend, spend_on_text
@@ -58,6 +58,11 @@ class _Locating(Lowering):
         if type(lowered) is not tuple:
             return lowered
         form = lowered[0]
+        kind = field(node, "type") if node.type == "type_conversion_expression" else None
+        if kind and kind.type == "generic_type":
+            # Go's grammar takes the call `decode[Order](reply)` for a conversion.
+            types = children_of(field(kind, "type_arguments"))
+            return self.call(node, self.lower(kind), [("", lowered)], None, types)
         if form in ("name", "get") and type(lowered[-1]) is str:
             return (*lowered[:-1], _word(lowered[-1], node))
         if form == "block" and node.type in _STATEMENT_LISTS and not self.blocks_have_values:
@@ -85,6 +90,8 @@ def _with_type_text(lowered: Plain, node: Node) -> Plain:
         return (*lowered[:3], text_of(node.named_children[-1]))
     if node.type == "variable_declarator" and lowered[0] == "let":
         return (*lowered[:4], text_of(field(node, "type")))
+    if node.type == "call_expression" and lowered[0] == "call" and len(lowered) == 6:
+        return (*lowered, tuple(map(text_of, children_of(field(node, "type_arguments")))))  # Go's
     if node.type in ("var_spec", "short_var_declaration") and lowered[0] == "any":
         value = child(field(node, "value") or field(node, "right"))
         value = field(value, "operand") or value  # `&Order{}`
@@ -200,6 +207,11 @@ class Unit:
 def called_name(call: ir.Call) -> str:
     """Empty if the callee is itself the result of a call."""
     return ir.last_name(call.callee) if isinstance(call.callee, ir.Name | ir.Get) else ""
+
+
+def is_label(token: Node) -> bool:
+    """Whether a token names a declaration, a key or a keyword, and so is no expression."""
+    return token in (field(token.parent, "name"), field(token.parent, "key"))
 
 
 class File:

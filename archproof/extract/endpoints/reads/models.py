@@ -77,7 +77,7 @@ def decode(trace: Trace, unit: Unit, call: ir.Call, held: Held) -> None:
     position = _TYPE_ARGUMENT.get(name, 0)
     position = 1 if name == "exchange" and len(call.arguments) == 2 else position
     if call.type_texts:
-        found = _type_named(trace, unit, call, call.type_texts[0], held.callers)
+        found = _type_named(trace, unit, call, call.type_texts[0], call.line, held.callers)
     elif trace.language != "csharp" and position < len(call.arguments):
         found = _type_of(trace, unit, call.arguments[position], held.callers)
     else:
@@ -101,14 +101,16 @@ def calls_of(trace: Trace, caller: Caller) -> list[tuple[Unit, ir.Call]]:
 
 
 def _type_named(
-    trace: Trace, unit: Unit, call: ir.Call, text: str, callers: tuple[Caller, ...]
+    trace: Trace, unit: Unit, node: ir.Expr, text: str, line: int, callers: tuple[Caller, ...]
 ) -> DataType:
-    function = unit.function_around(call)
+    """A function's one type parameter stands for what its known caller gives."""
+    function = unit.function_around(node)
     if function and _TYPE_PARAMETER.fullmatch(text := text.rstrip("?")):
-        for outer_unit, outer in _calls_of(trace, function, callers):
-            if len(outer.type_texts) == 1 and f"{function.name}<{text}>" in unit.file.text:
-                return _type_named(trace, outer_unit, outer, outer.type_texts[0], callers[:-1])
-    return type_at(trace, unit, call, text, call.line)
+        is_only = re.search(rf"\b{function.name}(<{text}>|\[{text} \w+\])", unit.file.text)
+        for other, call in _calls_of(trace, function, callers) if is_only else ():
+            for given in call.type_texts[:1]:
+                return _type_named(trace, other, call, given, call.line, callers[:-1])
+    return type_at(trace, unit, node, text, line)
 
 
 def _type_of(trace: Trace, unit: Unit, node: ir.Expr, callers: tuple[Caller, ...]) -> DataType:
@@ -123,7 +125,7 @@ def _type_of(trace: Trace, unit: Unit, node: ir.Expr, callers: tuple[Caller, ...
             # An inline struct's fields are below the variable's last declaration.
             tokens = (t for t in unit.file.tokens(str(let.pattern)) if t.end_byte not in unit.words)
             line = max((line_of(t) for t in tokens if line_of(t) <= line), default=line)
-            return type_at(trace, unit, node, let.type_text if is_alike else "", line)
+            return _type_named(trace, unit, node, let.type_text if is_alike else "", line, callers)
         case [ir.Function() as function]:
             names = [p.pattern for p in function.parameters if p.kind != "self"]
             position = [*names, ir.last_name(node)].index(ir.last_name(node))

@@ -7,9 +7,9 @@ from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Interpreter
 from archproof.extract.endpoints.findings import Origin, findings
 from archproof.extract.endpoints.reads import calls, clients, following, models
+from archproof.extract.endpoints.reads.functions import functions_named_by
 from archproof.extract.endpoints.reads.held import BODY, MESSAGE, Caller, Held, Trace
 from archproof.extract.endpoints.reads.located import Unit, Word, file_at
-from archproof.extract.endpoints.reads.names import functions_named_by
 from archproof.languages import ir, is_test
 from archproof.model.budget import Exhausted, Site, spend
 from archproof.model.fact_data import EndpointData, FieldRead

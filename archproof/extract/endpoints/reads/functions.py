@@ -1,7 +1,7 @@
-"""Where a variable is used, who calls a function, and which function a call runs.
+"""Who calls a function, and which function a call runs.
 
-Each answer is None unless it is known to be complete. It may hold more than the truth: calls are
-matched by name alone, since an object can reach a file in ways that no import shows.
+Each answer is None unless it is known to be complete. It may hold more than the truth: a call is
+matched by its name, unless its receiver is known to be something else.
 """
 
 import posixpath
@@ -11,8 +11,9 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from archproof.extract.endpoints.evaluation.alternatives import force
-from archproof.extract.endpoints.evaluation.classes import external_bases
-from archproof.extract.endpoints.evaluation.values import Closure
+from archproof.extract.endpoints.evaluation.classes import ancestry, external_bases
+from archproof.extract.endpoints.evaluation.instances import generic
+from archproof.extract.endpoints.evaluation.values import Class, Closure, Handle, Record
 from archproof.extract.endpoints.reads.clients import files_with
 from archproof.extract.endpoints.reads.held import Trace
 from archproof.extract.endpoints.reads.located import (
@@ -20,8 +21,7 @@ from archproof.extract.endpoints.reads.located import (
     Unit,
     Word,
     file_at,
-    names_in,
-    patterns_of,
+    is_label,
 )
 from archproof.extract.endpoints.reads.models import frame_at
 from archproof.languages import ir
@@ -29,13 +29,7 @@ from archproof.languages.nodes import field
 from archproof.languages.syntax import line_of, text_of
 
 _MOST_FILES = 40  # that mention a function's name
-_REFLECTING = ("locals", "vars", "globals", "eval", "exec", "arguments")
-_VARIABLE_TOKENS = (
-    "identifier",
-    "shorthand_property_identifier",
-    "shorthand_property_identifier_pattern",
-)
-_WITH_OTHER_NAME = ("keyword_argument", "method_invocation", "argument")
+_COMMON_NAME = 8  # A name that is no longer than this may well be in use for something else.
 _PASSING_ON = re.compile(r"import|export_specifier|dotted_name|object_pattern")
 # No framework calls a method or uses its result because of one of these.
 _PLAIN_ANNOTATIONS = frozenset(
@@ -43,119 +37,7 @@ _PLAIN_ANNOTATIONS = frozenset(
 )
 _PLAIN_BASES = ("ABC", "Generic", "Protocol", "object", "OnModuleInit", "OnDestroy")
 
-Uses = list[tuple[Unit, ir.Name]]
 Calls = list[tuple[Unit, ir.Call]]
-
-
-def uses_of(
-    trace: Trace, unit: Unit, binding: ir.Node, name: str, is_assigned: bool
-) -> Uses | None:
-    """The expressions that may see the value which `binding` gives to a variable."""
-    function = binding if isinstance(binding, ir.Function) else unit.function_around(binding)
-    if not re.fullmatch(r"[\w$]+", name):
-        return None
-    if function is None:
-        return _uses_in_file(trace, unit, name)
-    if _may_hide_a_use(unit, function, name):
-        return None
-    scope = _scope_of(trace, unit, binding, function)
-    inside = (use for use in unit.uses.get(name, ()) if _sees(unit, use, scope))
-    is_in_order = trace.interpreter.family.is_scripted and isinstance(binding, ir.Let)
-    is_in_order &= not is_assigned
-    return [(unit, use) for use in inside if not is_in_order or _may_follow(unit, binding, use)]
-
-
-def _uses_in_file(trace: Trace, own: Unit, name: str) -> Uses | None:
-    """A script's variable, unless another file or a template could use it."""
-    file, interpreter = own.file, trace.interpreter
-    others = [path for path in files_with(interpreter, name) if path != file.path]
-    is_module = "import " in file.text or "require(" in file.text
-    if others and (not is_module or interpreter.resolver.reaches(others, file.path)):
-        return None
-    if file.shows_in_markup(name) or any(_code_tokens(file, word) for word in _REFLECTING[:5]):
-        return None
-    uses: Uses = []
-    for unit in dict.fromkeys(map(file.unit_of, _code_tokens(file, name))):
-        if unit is None or _may_hide_a_use(unit, unit.root, name):
-            return None
-        uses += [(unit, use) for use in unit.uses.get(name, ()) if _sees(unit, use, unit.root)]
-    return uses
-
-
-def _code_tokens(file: File, name: str) -> list[Node]:
-    return [token for token in file.tokens(name) if token.type in _VARIABLE_TOKENS]
-
-
-def _may_hide_a_use(unit: Unit, scope: ir.Function | ir.Block, name: str) -> bool:
-    """Whether the source names the variable more often than the IR explains."""
-    if any(unit.is_inside(use, scope) for word in _REFLECTING for use in unit.uses.get(word, ())):
-        return True
-    start, end = scope.span if isinstance(scope, ir.Function) else unit.syntax.byte_range
-    unexplained = sum(
-        start <= token.start_byte < end
-        and token.end_byte not in unit.words
-        and not (token.parent and token.parent.type in _WITH_OTHER_NAME and _is_name(token))
-        for token in _code_tokens(unit.file, name)
-    )
-    declared = sum(unit.is_inside(binding, scope) for binding in unit.bindings.get(name, ()))
-    return unexplained > (0 if name == "it" else declared)
-
-
-def _is_name(token: Node) -> bool:
-    return token in (field(token.parent, "name"), field(token.parent, "key"))
-
-
-def _scope_of(trace: Trace, unit: Unit, binding: ir.Node, function: ir.Function) -> ir.Node:
-    """JavaScript's `var` is visible in its whole function, and a case's variable in its switch."""
-    is_hoisted = trace.language == "typescript" and unit.file.tokens("var")
-    if binding is function or not trace.interpreter.family.has_blocks or is_hoisted:
-        return function
-    if isinstance(binding, ir.For):
-        return binding
-    block = next((a for a in unit.ancestors(binding) if isinstance(a, ir.Block)), function)
-    return function if isinstance(unit.parent(block), ir.Case) else block
-
-
-def _sees(unit: Unit, use: ir.Name, scope: ir.Node) -> bool:
-    """A parameter of an inner function hides the variable. Kotlin's `it` may be only implied."""
-    inner: ir.Node = use
-    for outer in unit.ancestors(use):
-        if outer is scope:
-            return True
-        is_body = isinstance(outer, ir.Function) and inner is outer.body and use.identifier != "it"
-        if is_body and any(use.identifier in names_in(pattern) for pattern in patterns_of(outer)):
-            return False
-        inner = outer
-    return False
-
-
-def _may_follow(unit: Unit, let: ir.Node, use: ir.Name) -> bool:
-    """Tells `data = data["items"]` from its uses, where statements plainly run in order."""
-    block, function = unit.parent(let), unit.function_around(let)
-    if not isinstance(block, ir.Block) or unit.function_around(use) is not function:
-        return True
-    way = [use, *unit.ancestors(use)]
-    holders = {id(node) for node in way}
-    places = (at for at, statement in enumerate(block.statements) if id(statement) in holders)
-    if (place := next(places, None)) is None:
-        return True
-    start = next(at for at, statement in enumerate(block.statements) if statement is let)
-    if place <= start:
-        return any(isinstance(outer, ir.For | ir.While) for outer in unit.ancestors(let))
-    between = block.statements[start + 1 : place]
-    return not any(isinstance(s, ir.Let) and s.pattern == use.identifier for s in between)
-
-
-def declaration_for(unit: Unit, assignment: ir.Assign, name: str) -> ir.Let | None:
-    """The local variable that is assigned. A parameter may be Go's pointer or C#'s `out`."""
-    for binding in unit.binding_of(name, assignment):
-        if isinstance(binding, ir.Let) and unit.is_inside(assignment, _block_around(unit, binding)):
-            return binding
-    return None
-
-
-def _block_around(unit: Unit, node: ir.Node) -> ir.Node | None:
-    return next((outer for outer in unit.ancestors(node) if isinstance(outer, ir.Block)), None)
 
 
 def may_be_wrapped(function: ir.Function) -> bool:
@@ -179,31 +61,73 @@ def is_called_by_a_framework(trace: Trace, unit: Unit, function: ir.Function) ->
 
 def callers_of(trace: Trace, unit: Unit, function: ir.Function) -> Calls | None:
     """None also if the repository never calls it, since then someone else must."""
+    key = callers_of, id(function)
+    return trace.interpreter.once(key, lambda: _find_callers(trace, unit, function))
+
+
+def _find_callers(trace: Trace, unit: Unit, function: ir.Function) -> Calls | None:
     name, interpreter, own = function.name, trace.interpreter, unit.file
+    holder = unit.parent(function)
     if not name or "getter" in function.traits or _is_exported_as_default(unit, name):
         return None
-    holder = unit.parent(function)
-    is_local = isinstance(holder, ir.Block) and holder is not unit.root
-    paths = [own.path] if is_local else files_with(interpreter, name.strip("#$"))
+    if isinstance(holder, ir.Map) and isinstance(unit.parent(holder), ir.Call):
+        return None  # It is an option that a library calls.
+    paths = _files_that_may_call(trace, unit, function)
     if len(paths) > _MOST_FILES or name in _called_by_templates(trace):
         return None
+    is_member = isinstance(holder, ir.Class | ir.Field)
+    owner = frame_at(trace, unit, function).of if is_member else None
     calls: Calls = []
     for file in (file_at(interpreter, path) for path in paths):
-        if file is not own and _has_its_own(trace, file, unit, function):
-            continue
-        found = _calls_in(file, name)
-        if found is None:
-            return None
-        calls += found
-    stem = posixpath.splitext(posixpath.basename(own.path))[0].split(".")[0]
-    is_method = isinstance(holder, ir.Class | ir.Map | ir.Impl | ir.Field)
-    near = (u.file for u, _ in calls)
-    marks = (holder.name, stem) if isinstance(holder, ir.Class) else (stem,)
-    is_used = any(
-        f is own or not is_method or len(name) > 8 or any(mark in f.text for mark in marks)
-        for f in near
+        if file is own or not _has_its_own(trace, file, unit, function):
+            if (found := _calls_in(trace, file, name, owner)) is None:
+                return None
+            calls += found
+    # A stranger's `cache.get()` must not pass for a caller of this class's `get`.
+    is_method = is_member or isinstance(holder, ir.Map | ir.Impl)
+    stem = posixpath.basename(own.path).partition(".")[0]
+    marks = (
+        (owner.name if owner else stem, stem) if is_method and len(name) <= _COMMON_NAME else [""]
     )
+    is_used = any(u.file is own or mark in u.file.text for u, _ in calls for mark in marks)
     return calls if is_used else None
+
+
+def _files_that_may_call(trace: Trace, unit: Unit, function: ir.Function) -> list[str]:
+    name, path = function.name, unit.file.path
+    is_nested = isinstance(unit.parent(function), ir.Block | ir.Let) and unit.function_around(
+        function
+    )
+    if is_nested and all(_call_of(unit, use) for use in unit.uses.get(name, ())):
+        return [path]
+    paths = files_with(trace.interpreter, name.strip("#$"))
+    if trace.interpreter.family.folder_is_package and name[0].islower():
+        return [other for other in paths if posixpath.dirname(other) == posixpath.dirname(path)]
+    return paths
+
+
+def _call_of(unit: Unit, callee: ir.Node) -> ir.Call | None:
+    outer = unit.parent(callee)
+    return outer if isinstance(outer, ir.Call) and outer.callee is callee else None
+
+
+def _is_of_another_class(trace: Trace, unit: Unit, member: ir.Expr, owner: Class | None) -> bool:
+    """Whether `this.field.member` is known to belong to a class that is unrelated to `owner`."""
+    names, interpreter = ir.written_names(member), trace.interpreter
+    if owner is None or len(names) != 3 or names[0] not in ("this", "self"):
+        return False
+    frame = frame_at(trace, unit, member)
+    if frame.of is None:
+        return False
+    receiver = force(interpreter.member(frame, generic(interpreter, frame.of), names[1]))
+    if isinstance(receiver, Handle):
+        return receiver.is_client and not external_bases(owner)
+    # Python's annotations may name a protocol, or just a default that another object replaces.
+    other = receiver.of if type(receiver) is Record and trace.language != "python" else None
+    if other is None or {"abstract", "interface"} & {*other.node.traits}:
+        return False
+    is_related = not {*ancestry(owner)}.isdisjoint(ancestry(other))
+    return not is_related and not files_with(interpreter, f"useClass {owner.name}")
 
 
 def _has_its_own(trace: Trace, file: File, unit: Unit, function: ir.Function) -> bool:
@@ -215,7 +139,7 @@ def _has_its_own(trace: Trace, file: File, unit: Unit, function: ir.Function) ->
 
 
 def _declares(token: Node) -> bool:
-    return _is_name(token) and field(token.parent, "body") is not None
+    return is_label(token) and field(token.parent, "body") is not None
 
 
 def _is_exported_as_default(unit: Unit, name: str) -> bool:
@@ -236,7 +160,7 @@ def _called_by_templates(trace: Trace) -> set[str]:
     return trace.interpreter.once(_called_by_templates, search) if is_scripted else set()
 
 
-def _calls_in(file: File, name: str) -> Calls | None:
+def _calls_in(trace: Trace, file: File, name: str, owner: Class | None) -> Calls | None:
     """None if the file does anything else with the name than to call, declare or import it."""
     calls: Calls = []
     if file.shows_in_markup(name):
@@ -254,24 +178,25 @@ def _calls_in(file: File, name: str) -> Calls | None:
         elif _PASSING_ON.search(parent.type):
             if field(parent, "alias") or field(parent.parent, "alias"):
                 return None
-        elif (found := _calls_at(file, token, name)) is None:
+        elif (found := _calls_at(trace, file, token, owner)) is None:
             return None
         else:
             calls += found
     return calls
 
 
-def _calls_at(file: File, token: Node, name: str) -> Calls | None:
+def _calls_at(trace: Trace, file: File, token: Node, owner: Class | None) -> Calls | None:
     if (unit := file.unit_of(token)) is None:
         return None
-    node = unit.words.get(token.end_byte)
+    node, name = unit.words.get(token.end_byte), text_of(token)
     if node is None:  # Java's calls have no word, and nor have keys and declarations.
         calls = unit.calls.get((line_of(token), name), ())
         is_renamed = token.parent is not None and token.parent.type == "pair_pattern"
-        return [(unit, call) for call in calls] if _is_name(token) and not is_renamed else None
-    outer = unit.parent(node)
-    if isinstance(outer, ir.Call) and outer.callee is node:
-        return [(unit, outer)]
+        return [(unit, call) for call in calls] if is_label(token) and not is_renamed else None
+    if _is_of_another_class(trace, unit, node, owner):
+        return []
+    if call := _call_of(unit, node):
+        return [(unit, call)]
     return [] if _keeps_its_name(unit, node, name) else None
 
 
@@ -279,7 +204,8 @@ def _keeps_its_name(unit: Unit, node: ir.Node, name: str) -> bool:
     """Whether a function is only handed on under the name that it has: `{ getUser }`."""
     outer = unit.parent(node)
     if isinstance(outer, ir.Map):
-        return any(key == name and value is node for key, value in outer.entries)
+        is_same = any(key == name and value is node for key, value in outer.entries)
+        return is_same and not isinstance(unit.parent(outer), ir.Call)
     return isinstance(outer, ir.Assign) and ir.last_name(outer.target) == name
 
 
@@ -339,6 +265,6 @@ def _methods(
 
 
 def _declared_in(file: File, name: str) -> Iterator[tuple[Unit, ir.Function]]:
-    named = (token for token in file.tokens(name) if _is_name(token))
+    named = (token for token in file.tokens(name) if is_label(token))
     for unit in filter(None, dict.fromkeys(map(file.unit_of, named))):
         yield from ((unit, f) for f in unit.functions.get(name, ()) if f.body is not None)
