@@ -42,8 +42,9 @@ class BrokenLink(NamedTuple):
 class SchemaChangedLink(NamedTuple):
     """A file that uses an endpoint, and has not changed since the endpoint's schema did.
 
-    Which fields a consumer reads is not known, so a change to this file is the sign that it has
-    caught up. Until then, its provider is compared with the commit that had the old schema.
+    What a consumer sends is not known, and often not what it reads. So a change to this file is the
+    sign that it has caught up. Until then, its provider is compared with the commit that had the
+    old schema.
     """
 
     repo_id: str  # the consumer

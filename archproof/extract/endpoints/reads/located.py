@@ -58,11 +58,6 @@ class _Locating(Lowering):
         if type(lowered) is not tuple:
             return lowered
         form = lowered[0]
-        kind = field(node, "type") if node.type == "type_conversion_expression" else None
-        if kind and kind.type == "generic_type":
-            # Go's grammar takes the call `decode[Order](reply)` for a conversion.
-            types = children_of(field(kind, "type_arguments"))
-            return self.call(node, self.lower(kind), [("", lowered)], None, types)
         if form in ("name", "get") and type(lowered[-1]) is str:
             return (*lowered[:-1], _word(lowered[-1], node))
         if form == "block" and node.type in _STATEMENT_LISTS and not self.blocks_have_values:
@@ -90,8 +85,11 @@ def _with_type_text(lowered: Plain, node: Node) -> Plain:
         return (*lowered[:3], text_of(node.named_children[-1]))
     if node.type == "variable_declarator" and lowered[0] == "let":
         return (*lowered[:4], text_of(field(node, "type")))
-    if node.type == "call_expression" and lowered[0] == "call" and len(lowered) == 6:
-        return (*lowered, tuple(map(text_of, children_of(field(node, "type_arguments")))))  # Go's
+    if node.type in ("call_expression", "type_conversion_expression") and lowered[0] == "call":
+        # Go's calls lack their type arguments.
+        types = children_of(field(field(node, "type") or node, "type_arguments"))
+        if types and len(lowered) <= 6:
+            return (*lowered[:5], lowered[4], tuple(map(text_of, types)))
     if node.type in ("var_spec", "short_var_declaration") and lowered[0] == "any":
         value = child(field(node, "value") or field(node, "right"))
         value = field(value, "operand") or value  # `&Order{}`
