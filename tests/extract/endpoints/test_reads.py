@@ -8,15 +8,16 @@ import yaml
 from archproof.extract.extraction import Extraction
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import CALL_KINDS
+from archproof.source.cache import SummaryCache
 from archproof.source.overlay import Overlay
 
 EXAMPLES = yaml.safe_load(Path(__file__).with_name("reads.yml").read_text("utf-8"))
 
 
-def reads_in(files, with_reads=True):
+def reads_in(files, with_reads=True, cache=None):
     source = Overlay(None, {path: text.encode() for path, text in files.items()})
     paths = source.listing.ordered
-    results = Extraction(None).facts(source, paths, CALL_KINDS, with_reads=with_reads)
+    results = Extraction(cache).facts(source, paths, CALL_KINDS, with_reads=with_reads)
     return {
         f"{path}:{fact.line}": fact.data_of(EndpointData).reads
         for path, result in results.items()
@@ -30,8 +31,9 @@ def shown(read):
 
 
 @pytest.mark.parametrize("case", EXAMPLES, ids=lambda case: case["name"])
-def test_example(case):
-    found = reads_in(case["files"])
+def test_example(case, tmp_path):
+    found = reads_in(case["files"], cache=SummaryCache(tmp_path))
+    assert reads_in(case["files"], cache=SummaryCache(tmp_path)) == found
     texts = {
         at: reads if reads is None else " ".join(map(shown, reads)) for at, reads in found.items()
     }

@@ -22,6 +22,7 @@ from archproof.extract.endpoints.reads.located import (
     Word,
     file_at,
     is_label,
+    without_places,
 )
 from archproof.extract.endpoints.reads.models import frame_at
 from archproof.languages import ir
@@ -113,7 +114,7 @@ def _call_of(unit: Unit, callee: ir.Node) -> ir.Call | None:
 
 def _is_of_another_class(trace: Trace, unit: Unit, member: ir.Expr, owner: Class | None) -> bool:
     """Whether `this.field.member` is known to belong to a class that is unrelated to `owner`."""
-    names, interpreter = ir.written_names(member), trace.interpreter
+    names, interpreter = ir.written_names(without_places(member)), trace.interpreter
     if owner is None or len(names) != 3 or names[0] not in ("this", "self"):
         return False
     frame = frame_at(trace, unit, member)
@@ -215,7 +216,7 @@ def functions_named_by(
     """The functions of the repository that an expression can be."""
     if isinstance(callee, ir.Function):
         return [(unit, callee)]
-    names, interpreter = ir.written_names(callee), trace.interpreter
+    names, interpreter = ir.written_names(without_places(callee)), trace.interpreter
     if not names:
         return None
     name, bindings = names[-1], unit.binding_of(names[0], callee)
@@ -231,7 +232,7 @@ def functions_named_by(
     if inner:
         is_visible = all(unit.is_inside(callee, unit.function_around(f)) for f in inner)
         return [(unit, function) for function in inner] if is_visible else None
-    found = force(interpreter.evaluate(callee, frame_at(trace, unit, callee)))
+    found = force(interpreter.evaluate(without_places(callee), frame_at(trace, unit, callee)))
     if type(found) is not Closure or found.code.name != name:
         return None
     if found.of:

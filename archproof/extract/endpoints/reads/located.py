@@ -43,6 +43,14 @@ def _word(text: str, node: Node) -> Word:
     return word
 
 
+def without_places(node: Any) -> Any:
+    """The interpreter needs plain names, since what it asks the resolver is cached."""
+    if isinstance(node, tuple):
+        spend(len(node))
+        return tuple.__new__(type(node), map(without_places, node))
+    return str(node) if type(node) is Word else node
+
+
 class _Locating(Lowering):
     """It goes before a language's lowering among the bases of a class."""
 

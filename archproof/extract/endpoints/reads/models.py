@@ -10,7 +10,7 @@ from archproof.extract.endpoints.evaluation.classes import declare_class, extern
 from archproof.extract.endpoints.evaluation.interpreter import Frame
 from archproof.extract.endpoints.evaluation.values import Class, Scope
 from archproof.extract.endpoints.reads.held import BODY, RAW, Caller, Held, Trace
-from archproof.extract.endpoints.reads.located import Unit, called_name, file_at
+from archproof.extract.endpoints.reads.located import Unit, called_name, file_at, without_places
 from archproof.languages import ir
 from archproof.languages.syntax import line_of
 from archproof.model.budget import Site
@@ -39,7 +39,7 @@ def frame_at(trace: Trace, unit: Unit, node: ir.Expr) -> Frame:
             for local in outer.statements:
                 if isinstance(local, ir.Class):
                     frame = frame.beside(Scope(frame.scope))
-                    frame.scope.names[local.name] = declare_class(local, frame)
+                    frame.scope.names[local.name] = declare_class(without_places(local), frame)
     return frame
 
 
