@@ -41,6 +41,7 @@ def removed(new, old=None):
         ("ALTER TABLE t DROP a; ALTER TABLE t ADD COLUMN a text", []),
         ("ALTER TABLE t RENAME TO u; CREATE VIEW t AS SELECT * FROM u", []),
         ("-- +goose Up\nDROP TABLE t;\n-- +goose Down\nDROP TABLE u;", ["t"]),
+        ("DROP TABLE t;\r-- migrate:down\rDROP TABLE u;", ["t"]),
         ("DROP TABLE ${name}", ["gap"]),
         ("DROP TABLE t; SELECT 'open", ["gap"]),
     ],

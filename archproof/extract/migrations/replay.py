@@ -9,7 +9,7 @@ from archproof.extract.migrations.calls import Script
 from archproof.extract.migrations.paths import CHANGELOGS, series_of
 from archproof.extract.migrations.steps import Step
 from archproof.extract.orm.tables.sql import HOLE
-from archproof.formats.decoding import decode
+from archproof.formats.decoding import decode, lines_in
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Gap
 from archproof.model.folders import join, parent
@@ -127,7 +127,7 @@ def _replayed(folder: str | None, paths: Set[str], read: Read, added: Collection
 
 def _steps_in(path: str, content: bytes, application: django.Application) -> Iterator[Step]:
     if path.endswith(".sql"):
-        yield from sql.steps_in_file(decode(content))
+        yield from sql.steps_in_file("\n".join(lines_in(content)))
     elif path.endswith(CHANGELOGS):
         yield from liquibase.steps_in(path, decode(content))
     else:
