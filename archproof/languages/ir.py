@@ -88,6 +88,7 @@ class List(NamedTuple):
 class Map(NamedTuple):
     form: Literal["map"]
     entries: tuple[tuple[Expr, Expr], ...]  # a key of None spreads its value
+    line: int = 0  # only in the detailed IR
 
 
 class Spread(NamedTuple):
@@ -227,7 +228,7 @@ class Let(NamedTuple):
     pattern: Pattern
     value: Expr
     type: Expr
-    type_text: str = ""  # only for a Go slice, whose type is no expression
+    type_text: str = ""  # only for a Go slice, whose type is no expression, or in the detailed IR
 
 
 class Const(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from archproof.links import search
-from archproof.links.earlier_states import EarlierStates
+from archproof.links.earlier_states import EarlierStates, Version
 from archproof.links.keys import EVERY_KEY
 from archproof.links.readers import has_adapted, lines_hurt, with_known_reads
 from archproof.links.records import BrokenLink, SchemaChangedLink
@@ -18,7 +18,7 @@ from archproof.links.removals import (
 )
 from archproof.links.routes import identity, is_same
 from archproof.links.services import home_of
-from archproof.links.shapes import WHOLE, Break
+from archproof.links.shapes import WHOLE, Break, handlers, not_compared
 from archproof.links.shapes.files import compare_files
 from archproof.links.usage import unanswered
 from archproof.links.values import (
@@ -98,8 +98,11 @@ class Breakage:
         links: dict[tuple[str, Break], dict[Link, str | None]] = {}
         gone = {identity(link.provider.address) for link in self.removed} if self._breaks else ()
         bound_by = cache(self._bound_by)
+        documented: set[tuple[Link, str]] = set()
         for since, file, change in self._breaks:
-            for site in self._providers(change.address, file):
+            for site in (
+                [change.provider] if change.provider else self._providers(change.address, file)
+            ):
                 # Code that goes on serving a route keeps it, whatever its document says.
                 is_kept = change.address.kind == "http" and site.placed.file != file
                 if identity(site.address) in gone or (change.field == WHOLE and is_kept):
@@ -107,8 +110,17 @@ class Breakage:
                 served = change._replace(address=site.address)
                 for link in bound_by(site, file):
                     link = with_known_reads(self.organisation, served, link)
-                    if self._expects(link, served, since) and lines_hurt(served, link.consumer):
+                    if not (
+                        self._expects(link, served, since) and lines_hurt(served, link.consumer)
+                    ):
+                        continue
+                    if change.is_gap:
+                        self.gaps.append(
+                            not_compared(file, change.line, f"In {site.address.name}, {change}")
+                        )
+                    elif not (change.provider and (link, change.field) in documented):
                         links.setdefault((file, served), {})[link] = since
+                        documented |= set() if change.provider else {(link, change.field)}
         return [SchemaChange(file, change, bound) for (file, change), bound in links.items()]
 
     def schema_change_records(self) -> Iterator[SchemaChangedLink]:
@@ -124,7 +136,7 @@ class Breakage:
 
     def blind_spots(self) -> list[Notice]:
         """What could hide a consumer of an endpoint that is gone or has another schema."""
-        if not (self._breaks or self.gone):
+        if all(change.is_gap for *_, change in self._breaks) and not self.gone:
             return []
         notices = self.organisation.warnings()
         if counts := self.organisation.unresolved_counts(others_only=True):
@@ -197,11 +209,28 @@ class Breakage:
             for old in versions
         ]
         self.gaps += dict.fromkeys(gap for _, comparison in comparisons for gap in comparison.gaps)
-        return [
-            (commit, file, change)
-            for commit, comparison in comparisons
-            for file, change in comparison.breaks
-        ]
+        breaks = [(commit, *found) for commit, each in comparisons for found in each.breaks]
+        return breaks + [(old.commit, *found) for old in versions for found in self._of_code(old)]
+
+    def _of_code(self, old: Version) -> Iterator[tuple[str, Break]]:
+        """The changes to the types of those handlers that something relies on."""
+        served = self._here.sites(PROVIDING)
+        touched = [site for site in served if handlers.may_reshape(old.changed, site)]
+        used = {link.provider for link in self._relying_on(touched, served)} if touched else set()
+        earlier = old.repository.sites(PROVIDING) if used else []
+        # A route that moved to another file or service is still the one that callers knew.
+        anywhere = {identity(site.address): site for site in earlier}
+        at_home = {(self._server(site), identity(site.address)): site for site in earlier}
+        in_file = {(site.placed.file, identity(site.address)): site for site in earlier}
+        routes = {
+            site: in_file.get((site.placed.file, key))
+            or at_home.get((self._server(site), key), anywhere[key])
+            for site in touched
+            if site in used and (key := identity(site.address)) in anywhere
+        }
+        yield from (
+            handlers.compare(old.repository, self._here, routes, old.changed) if routes else ()
+        )
 
     def _providers(self, address: Address, file: str) -> Iterator[Site]:
         """What serves a defined endpoint here, perhaps under a prefix that the document lacks."""

@@ -1,7 +1,8 @@
 """One repository as it takes part in links: a stored snapshot, or files that are read now."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
 from archproof.links import libraries
 from archproof.links.index import UnresolvedCounts
@@ -12,6 +13,7 @@ from archproof.model.facts import ENDPOINT_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Graph, with_reads
 
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
+_RouteKey, _Shape = tuple[str, int, str], Mapping[str, Any]
 
 
 class LinkedRepository:
@@ -24,11 +26,13 @@ class LinkedRepository:
         graph: Callable[[], Graph],
         tree: SourceTree | None = None,
         stored_profile: Callable[[], Profile] | None = None,
+        read_handlers: Callable[[list[_RouteKey]], Mapping[_RouteKey, _Shape]] = lambda _: {},
     ) -> None:
         self.repo_id = repo_id  # the registry's name for it, which its checkout may not know
         self.commit = commit  # None for files on disk
         self.tree = tree
         self._graph, self._stored_profile = graph, stored_profile
+        self._read_handlers = read_handlers
 
     @cached_property
     def graph(self) -> Graph:
@@ -71,6 +75,12 @@ class LinkedRepository:
         facts = with_reads(self.graph).records([path], ENDPOINT_KINDS)[path].facts
         data = next((each.fact.data for each in facts if each.id == call.placed.id), call.fact.data)
         return call._replace(placed=call.placed._replace(fact=call.fact._replace(data=data)))
+
+    def shapes_of(self, routes: Iterable[Site]) -> dict[Site, _Shape]:
+        """What the handlers of these routes take and return. It is read from files, on request."""
+        keys = {route: (route.placed.file, route.fact.line, route.address.name) for route in routes}
+        shapes = self._read_handlers(list(keys.values()))
+        return {route: shapes[key] for route, key in keys.items() if key in shapes}
 
     def imports_of(self, packages: Collection[Package]) -> list[Site]:
         """Its imports of outside packages, or at least those that could be one of these."""

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from archproof.engine.context import RequestContext
 from archproof.engine.graphs import graph_for, snapshot_of
@@ -80,7 +80,17 @@ def linked_repository(
         graph=lambda: graph or graph_for(context, revision, spec),
         tree=source_tree(revision, spec),
         stored_profile=(lambda: profile) if profile else None,
+        read_handlers=lambda routes: _handler_shapes(revision, routes),
     )
+
+
+def _handler_shapes(
+    revision: Revision, routes: list[tuple[str, int, str]]
+) -> dict[tuple[str, int, str], dict[str, Any]]:
+    from archproof.extract.endpoints.handlers.reading import shapes_of
+    from archproof.extract.project import RecordingProject
+
+    return shapes_of(RecordingProject(revision.source, revision.repository.workspace.cache), routes)
 
 
 def source_tree(revision: Revision, spec: Spec) -> SourceTree:

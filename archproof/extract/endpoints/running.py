@@ -31,18 +31,13 @@ def evaluate(sources: Sources, with_reads: bool = False) -> Findings:
     """Tests are evaluated apart, so that what they mount or configure changes nothing else."""
     logging.getLogger(__name__).debug("Evaluating the endpoints of %s", sources.family.name)
     scans = sources.scans.scans
-    marked = {name for scan in scans.values() for name in scan.frameworks}
-    marked |= {"grpc"} if sources.project.with_suffix(".proto") else set()
-    rules = Rules()
-    for name in ["basics", *filter(marked.__contains__, registered())]:
-        rules.add(import_module(f"archproof.extract.endpoints.frameworks.{name}").rules)
-    result = Findings()
+    rules, result = rules_for(sources), Findings()
     for of_tests in (False, True):
         starts = [path for path in scans if scans[path].frameworks and is_test(path) == of_tests]
         if of_tests and not starts:
             break
         interpreter = Exploration(sources, rules, may_grow=not of_tests)
-        cuts = _run(interpreter, starts)
+        cuts = run(interpreter, starts)
         own = findings(interpreter)
         result.facts += [(path, fact) for path, fact in own.facts if is_test(path) == of_tests]
         result.gaps |= own.gaps
@@ -57,7 +52,16 @@ def evaluate(sources: Sources, with_reads: bool = False) -> Findings:
     return result
 
 
-def _run(interpreter: Exploration, starts: list[str]) -> dict[Site, Bound]:
+def rules_for(sources: Sources) -> Rules:
+    marked = {name for scan in sources.scans.scans.values() for name in scan.frameworks}
+    marked |= {"grpc"} if sources.project.with_suffix(".proto") else set()
+    rules = Rules()
+    for name in ["basics", *filter(marked.__contains__, registered())]:
+        rules.add(import_module(f"archproof.extract.endpoints.frameworks.{name}").rules)
+    return rules
+
+
+def run(interpreter: Exploration, starts: list[str]) -> dict[Site, Bound]:
     """Returns the places where a bound was hit."""
     budget = interpreter.budget
     with budget.in_use():

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from archproof.links.values import Address
+from archproof.links.values import Address, Site
 from archproof.model.fact_data import FieldRead
 from archproof.model.facts import Gap
 
@@ -22,6 +22,8 @@ class Break(NamedTuple):
     is_wire_safe: bool = False
     # Where a schema has too many paths to list, this says which reads rely on what changed.
     hurts: Callable[[FieldRead], bool] | None = None
+    provider: Site | None = None  # the route, if the change is to its handler and to no definition
+    is_gap: bool = False  # It is not known whether this hurts anyone, and `change` says why.
 
     def __str__(self) -> str:
         return f"{self.field} {self.change}"

@@ -190,6 +190,8 @@ class Comparison:
 
     def _fields(self, was: Form, now: Form) -> _Found:
         had, has = self._exchanged(was), self._exchanged(now)
+        sent_as = _earlier_names(had, has) if self._is_request else {}
+        has = {sent_as.get(name, name): nodes for name, nodes in has.items()}
         for name, nodes in had.items():
             field, keys = f".{name}", (name,)
             if name in has and not any(map(is_false, has[name])):
@@ -199,7 +201,8 @@ class Comparison:
             elif not any(map(is_false, nodes)):
                 yield Change(field, "was removed", now.place, keys)
         before = was.required - (was.properties.keys() - had.keys())
-        after = now.required - (now.properties.keys() - has.keys())
+        after = now.required - (now.properties.keys() - has.keys() - sent_as.keys())
+        after = {sent_as.get(name, name) for name in after}
         promised, needed = self._ordered(before, after)
         for name in sorted(needed - promised):
             if self._is_request or name in has or name not in had:
@@ -253,6 +256,18 @@ class Comparison:
     ) -> Edge[_Pair]:
         pair = self._schemas.of(old), self._schemas.of(new)
         return Edge(pair, field, new[0].place if new else holder.place, keys)
+
+
+def _earlier_names(had: Mapping[str, object], has: Mapping[str, list[Node]]) -> dict[str, str]:
+    """A field that is made from code may say which other keys its decoder takes for it."""
+    lost = had.keys() - has.keys()
+    return {
+        name: earlier
+        for name in has.keys() - had.keys()
+        for earlier in sorted(lost)
+        if earlier in has[name][0].texts("x-aliases")
+        or (has[name][0].flag("x-ignores-case") and earlier.lower() == name.lower())
+    }
 
 
 def _allows_anything(form: Form) -> bool:

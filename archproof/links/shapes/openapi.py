@@ -20,7 +20,7 @@ Documents = Mapping[str, Document]  # by path
 def compare(old: Documents, new: Documents) -> Iterator[Found]:
     """An operation may have moved to another document, as when one is renamed or split."""
     had, has = ({path: _by_route(doc) for path, doc in side.items()} for side in (old, new))
-    comparison = _Operations()
+    comparison = Operations()
     for path, was in old.items():
         is_lost = False
         for before in was.operations:
@@ -83,7 +83,7 @@ def _moves(before: Operation, after: Operation) -> Iterator[Found]:
             yield _found(address, Change("the base path", text, first.node.place))
 
 
-def _unbound(path: str, was: Document, now: Document, comparison: "_Operations") -> Iterator[Found]:
+def _unbound(path: str, was: Document, now: Document, comparison: "Operations") -> Iterator[Found]:
     """What changed, though no call can be linked to it."""
     for route, ref in sorted(was.unread_paths.items() ^ now.unread_paths.items()):
         yield not_compared(path, None, f"{route} refers to {ref}, which could not be read")
@@ -100,7 +100,7 @@ class _Side(NamedTuple):
     is_read: bool = False  # whether a caller's reads are of this body
 
 
-class _Operations:
+class Operations:
     def __init__(self) -> None:
         self._comparison, self._schemas = cache(Comparison), Schemas()
 

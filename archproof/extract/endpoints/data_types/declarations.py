@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from archproof.extract.endpoints.evaluation import modules
 from archproof.extract.endpoints.evaluation.alternatives import force
@@ -29,27 +29,46 @@ class Interface(NamedTuple):
 def declaration_of(frame: Frame, name: str) -> Class | Interface | None:
     """None for a type that the repository does not declare."""
     names = name.split(".")
-    if frame.interpreter.language == "typescript" and (found := _interface(frame, names, set())):
-        return found
+    language = frame.interpreter.language
+    has_aliases = language == "typescript" or (language == "python" and frame.interpreter.trees)
+    if has_aliases and (found := _at_top(frame, names, (ir.Interface,), set())):
+        return Interface(*found)
     value = force(frame.interpreter.evaluate(ir.read(ir.path_of(names)), frame))
+    if type(value) is not Class and frame.of and frame.scope.parent:
+        # A property is often named after its type, as in C#'s `State State { get; }`.
+        return declaration_of(frame.beside(frame.scope.parent, frame.of), name)
     return value if type(value) is Class else None
 
 
-def _interface(frame: Frame, names: list[str], seen: set[str]) -> Interface | None:
+def variable_of(frame: Frame, node: ir.Expr) -> tuple[Frame, ir.Let] | None:
+    """The declaration of the variable at the top of a file that an expression names."""
+    names = ir.written_names(node)
+    found = _at_top(frame, names, (ir.Let,), set()) if names else None
+    return found and (frame.interpreter.frame_of(found[0]), found[1][-1])
+
+
+def _at_top(
+    frame: Frame, names: list[str], kinds: tuple[type, ...], seen: set[str]
+) -> tuple[Module, tuple[Any, ...]] | None:
     """Types leave no code, so the interpreter does not follow them from file to file."""
     module, interpreter = frame.module, frame.interpreter
     spend(len(module.tree))
     if (key := f"{module.path}:{names}") in seen:
         return None
     seen.add(key)
-    own = tuple(n for n in module.tree if type(n) is ir.Interface and [n.name] == names)
+    declared: list[Any] = [node for node in module.tree if type(node) in kinds]
+    own = tuple(n for n in declared if [n[1]] == names and not isinstance(n[2], ir.Import))
     if own:
-        return Interface(module, own)
+        return module, own
+    if interpreter.language == "python" and names[1:]:
+        holder = force(interpreter.evaluate(ir.read(ir.path_of(names[:-1])), frame))
+        inner = interpreter.frame_of(holder) if type(holder) is Module else None
+        return inner and _at_top(inner, names[-1:], kinds, seen)
     for source, wanted in _origins(module, names):
         link = interpreter.resolver.imported(module.path, source, "")
         if isinstance(link, Definition) and wanted:
             other = interpreter.frame_of(modules.load(interpreter, link.path))
-            if found := _interface(other, wanted, seen):
+            if found := _at_top(other, wanted, kinds, seen):
                 return found
     return None
 
@@ -59,6 +78,9 @@ def _origins(module: Module, names: list[str]) -> Iterator[tuple[str, list[str]]
     for node in module.tree:
         if isinstance(node, ir.Let | ir.Assign) and isinstance(node.value, ir.Import):
             bound = node.pattern if isinstance(node, ir.Let) else node.target
+            for key, inner, _ in bound.entries if isinstance(bound, ir.FieldsPattern) else ():
+                if inner == names[0]:
+                    yield node.value.module, [key, *names[1:]]
             if bound in (names[0], ir.Get("get", _EXPORTS, names[0])):
                 name = names[0] if node.value.name == "default" else node.value.name
                 yield node.value.module, [*filter(None, [name]), *names[1:]]
@@ -104,6 +126,32 @@ def data_members(frame: Frame, holder: Class) -> list[ir.Field]:
         if member := _property(method.node, holder):
             add(member)
     return list(members.values())
+
+
+def every_member(frame: Frame, holder: Class) -> Iterator[ir.Field]:
+    """Each field, parameter and accessor by itself. A trait says which of them it is."""
+    for declared, *_ in holder.members.values():
+        if type(declared) is Field and "static" not in declared.node.traits:
+            yield declared.node
+    is_nominal = frame.interpreter.family.is_nominal
+    for parameter in (p for made in holder.constructors for p in made.node.parameters):
+        if parameter.kind == "field" or is_nominal:
+            name, line = str(parameter.pattern), parameter.line
+            traits = ("parameter", *("component",) * (parameter.kind == "field"))
+            rest = parameter.annotations, traits, line, parameter.type_text
+            yield ir.Field("field", name, parameter.default, parameter.type, line, *rest)
+    for node in (method.node for method in methods_of(holder)):
+        kind = "getter" if "getter" in node.traits else ""
+        marks = set(map(ir.last_name, node.annotations))
+        if frame.module.path.endswith((".java", ".kt")):
+            match, count = _ACCESSOR.fullmatch(node.name), len(node.parameters)
+            is_named = match and count == (match[1] == "set")
+            is_marked = count < 2 and any(mark.startswith("Json") for mark in marks)
+            kind = ("getter", "setter")[count] if is_named or is_marked else ""
+        if (kind or "computed_field" in marks) and "static" not in node.traits:
+            text = node.parameters[0].type_text if kind == "setter" else node.returns_text
+            rest = node.annotations, (*node.traits, kind or "getter"), 0, text
+            yield ir.Field("field", node.name, None, None, node.line, *rest)
 
 
 def _property(method: ir.Function, holder: Class) -> ir.Field | None:

@@ -4,15 +4,26 @@ import re
 from collections.abc import Iterable, Mapping, Set
 from typing import NamedTuple
 
-from archproof.extract.endpoints.data_types import UNKNOWN_TYPE, DataField, DataType, serialising
+from archproof.extract.endpoints.data_types import (
+    NULL_TYPE,
+    UNKNOWN_TYPE,
+    DataField,
+    DataType,
+    mapped,
+    serialising,
+)
 from archproof.extract.endpoints.data_types import written as forms
+from archproof.extract.endpoints.data_types.annotations import Annotations
 from archproof.extract.endpoints.data_types.declarations import (
     Interface,
     data_members,
     declaration_of,
+    every_member,
     inline_fields,
 )
+from archproof.extract.endpoints.data_types.lowering import expressions_in
 from archproof.extract.endpoints.data_types.written import Written, interface_as_type, read_type
+from archproof.extract.endpoints.data_types.zod import zod_type
 from archproof.extract.endpoints.evaluation import modules
 from archproof.extract.endpoints.evaluation.alternatives import force
 from archproof.extract.endpoints.evaluation.interpreter import Frame
@@ -54,6 +65,8 @@ _WRAPPERS = frozenset(
         "TypeToken",
     }
 )
+_QUALIFIERS = ("Required", "NotRequired", "ReadOnly", "Final", "SerializeAsAny")
+_MAPPED = ("Partial", "Required", "Pick", "Omit")
 _CLIENT_WRAPPERS = {"Call": "retrofit2", "Response": "retrofit2", "ApiResponse": "Refit"}
 _NOTHING = frozenset({"void", "Void", "Unit", "Task", "ValueTask", "Completable", forms.NULL})
 _SCALARS = re.compile(
@@ -64,7 +77,7 @@ _SCALARS = re.compile(
 # The bases that add no key, beside those that C# names as interfaces.
 _PLAIN_BASES = re.compile(
     r"BaseModel|SQLModel|GenericModel|Generic|TypedDict|Serializable|Parcelable|Comparable"
-    r"|Cloneable|object|I[A-Z][a-z]\w*(?<!Dictionary)(?<!List)(?<!Collection)(?<!Enumerable)"
+    r"|Cloneable|ABC|object|I[A-Z][a-z]\w*(?<!Dictionary)(?<!List)(?<!Collection)(?<!Enumerable)"
 )
 
 
@@ -76,13 +89,52 @@ class _Place(NamedTuple):
     given: Mapping[str, DataType]  # the arguments for the type parameters in scope
     depth: int = 0
 
+    @property
+    def is_detailed(self) -> bool:
+        return self.frame.interpreter.trees is not None
 
-def data_type(frame: Frame, text: str, line: int = 1) -> DataType:
+
+def data_type(
+    frame: Frame, text: str, line: int = 1, given: Mapping[str, DataType] | None = None
+) -> DataType:
     """The type that `text` names at a line of the frame's file. It spends the current budget."""
-    return _resolved(read_type(text, frame.interpreter.language), _Place(frame, line, {}))
+    return _resolved(read_type(text, frame.interpreter.language), _Place(frame, line, given or {}))
+
+
+def class_type(frame: Frame, holder: Class) -> DataType:
+    return _declared(holder, (), _Place(frame, holder.node.line, {}))
 
 
 def _resolved(written: Written, place: _Place) -> DataType:
+    if not place.is_detailed:
+        return _named(written, place)
+    if written.name == forms.INFERRED:
+        return zod_type(place.frame, ir.read(ir.path_of(written.text.split(".")))) or UNKNOWN_TYPE
+    if written.text and written.name not in (forms.INLINE, forms.LITERAL):
+        notes = Annotations.at(place.frame, expressions_in(written.text, ".py"))
+        inner = _resolved(written._replace(text=""), place)
+        return DataType("union", parts=(inner,), annotations=notes)
+    if written.name == forms.NULL:
+        return NULL_TYPE
+    if written.name == forms.UNION or written.last_name in ("Optional", "Nullable"):
+        parts = tuple(_resolved(part, place) for part in written.arguments)
+        return DataType("union", parts=parts + (NULL_TYPE,) * (written.name != forms.UNION))
+    language = place.frame.interpreter.language
+    if language == "python" and written.last_name in _QUALIFIERS and written.arguments:
+        return _resolved(written.arguments[0], place)
+    if language == "typescript" and written.name in _MAPPED and written.arguments:
+        first, *others = written.arguments
+        return mapped(written.name, _resolved(first, place), _keys(others))
+    return _named(written, place)
+
+
+def _keys(given: list[Written]) -> list[str] | None:
+    keys = (given[0].arguments or given) if given else []
+    is_plain = keys and all(key.name == forms.LITERAL for key in keys)
+    return [key.text.strip("'\"") for key in keys] if is_plain else None
+
+
+def _named(written: Written, place: _Place) -> DataType:
     spend()
     name = written.last_name
     if place.depth > _MAX_DEPTH or name == forms.UNREAD:
@@ -98,7 +150,7 @@ def _resolved(written: Written, place: _Place) -> DataType:
     if name == forms.UNION:
         return parts[0] if len(parts) == 1 else DataType("union", parts=parts)
     if name == forms.ALL_OF:
-        return _inheriting(DataType("object"), parts)
+        return _inheriting(DataType("object"), parts, place)
     is_named = name.replace("$", "_").isidentifier() and name != forms.NULL
     if is_named and (declared := declaration_of(place.frame, written.name)):
         return _declared(declared, parts, place)
@@ -110,7 +162,9 @@ def _resolved(written: Written, place: _Place) -> DataType:
         and place.frame.interpreter.index.mentions(place.frame.module.path, library)
     ):
         return parts[0] if _is_from(library, written.name, place.frame) else UNKNOWN_TYPE
-    return _of_library(name, parts)
+    found = _of_library(name, parts)
+    found.parts = parts if found.kind == "unknown" and place.is_detailed else found.parts
+    return found
 
 
 def _is_from(library: str, name: str, frame: Frame) -> bool:
@@ -151,8 +205,13 @@ def _declared(declared: Class | Interface, given: tuple[DataType, ...], outer: _
         found = UNKNOWN_TYPE if serialising.is_open(interpreter, declared) else found
     else:
         found = _of_class(declared, place)
+    if place.is_detailed:
+        result.site, result.given = Site(frame.module.path, node.line), arguments
+        result.holder = None if isinstance(declared, Interface) else declared
+        if result.holder is None or result.holder.node.underlying:
+            found = DataType("union", parts=(found,))  # What it names may still be under way.
     result.kind, result.parts, result.fields = found.kind, found.parts, found.fields
-    result.is_open = found.is_open
+    result.is_open, result.bases = found.is_open, found.bases
     return result
 
 
@@ -171,18 +230,37 @@ def _of_class(holder: Class, place: _Place) -> DataType:
     interpreter, node = place.frame.interpreter, holder.node
     if "enum" in node.traits or {"Enum", "StrEnum", "IntEnum"} & {*map(ir.last_name, node.bases)}:
         return DataType("scalar")
-    if "interface" in node.traits or "sealed" in node.traits:
+    has_getters = place.is_detailed and interpreter.family.is_nominal
+    if ("interface" in node.traits or "sealed" in node.traits) and not has_getters:
         return UNKNOWN_TYPE
-    result = DataType("object", is_open=serialising.is_open(interpreter, holder))
+    is_open = not place.is_detailed and serialising.is_open(interpreter, holder)
+    result = DataType("object", is_open=is_open)
     bases = []
     for part in (holder, *_other_parts(place.frame, holder)):
         here = place._replace(frame=interpreter.frame_of(part))
-        members = data_members(here.frame, part)
+        members = (every_member if place.is_detailed else data_members)(here.frame, part)
         _add_fields(result, members, here, serialising.converted_fields(part))
         # Go's embedded structs are among the members.
         for text in () if interpreter.family.embeds_types else part.node.base_texts:
-            bases += _base(text.partition("(")[0], here)
-    return _inheriting(result, bases)
+            if place.is_detailed and interpreter.language == "typescript" and "(" in text:
+                bases += (_made_base(made, here) for made in expressions_in(text, ".ts"))
+            else:
+                bases += _base(text.partition("(")[0], here)
+    return _inheriting(result, bases, place)
+
+
+def _made_base(node: ir.Expr, place: _Place) -> DataType:
+    """NestJS makes a base with a call, as in `PartialType(OmitType(Pet, ["id"]))`."""
+    if not isinstance(node, ir.Call) or not node.arguments:
+        return _of_text(ir.dotted(node), place)
+    name, first, last = ir.last_name(node), node.arguments[0], node.arguments[-1]
+    if name == "IntersectionType":
+        return DataType("object", bases=[_made_base(part, place) for part in node.arguments])
+    if (operator := name.removesuffix("Type")) in _MAPPED:
+        last = last.value if isinstance(last, ir.Cast) else last
+        keys = [*map(str, last.items)] if isinstance(last, ir.List) else None
+        return mapped(operator, _made_base(first, place), keys)
+    return zod_type(place.frame, first) or DataType("unknown", name)
 
 
 def _other_parts(frame: Frame, holder: Class) -> list[Class]:
@@ -196,14 +274,18 @@ def _base(text: str, place: _Place) -> list[DataType]:
     written = read_type(text, place.frame.interpreter.language)
     declared = declaration_of(place.frame, written.name) if written.name[:1].isalpha() else None
     if isinstance(declared, Class) and "interface" in declared.node.traits:
-        return []
+        # A Java interface may have getters of its own, and either kind has methods to call.
+        return [_resolved(written, place)] if place.is_detailed else []
     if declared is None and _PLAIN_BASES.fullmatch(written.last_name):
         return []
     return [_resolved(written, place)]
 
 
-def _inheriting(result: DataType, bases: Iterable[DataType]) -> DataType:
+def _inheriting(result: DataType, bases: Iterable[DataType], place: _Place) -> DataType:
     """A base that is still being resolved is unknown, and so leaves the object open."""
+    if place.is_detailed:
+        result.bases += bases
+        return result
     for base in bases:
         spend(len(base.fields))
         own = {(field.name, field.type) for field in result.fields}
@@ -216,7 +298,9 @@ def _inline(text: str, place: _Place) -> DataType:
     members = inline_fields(text, place.line)
     if not members:  # An empty one is also what is left of a mapped type.
         return UNKNOWN_TYPE
-    return _add_fields(DataType("object"), members, place)
+    return _add_fields(
+        DataType("object", site=Site(place.frame.module.path, place.line)), members, place
+    )
 
 
 def _add_fields(
@@ -230,18 +314,24 @@ def _add_fields(
         written = read_type(member.type_text, language)
         marks = serialising.marks_of(frame, member, written.text if language == "python" else "")
         result.is_open |= marks.opens_holder or not member.name
-        is_embedded = "embedded" in member.traits and not marks.is_renamed
-        if marks.is_left_out or not _holds_data(member, written, language):
+        is_embedded = "embedded" in member.traits and not (marks.is_renamed or marks.is_left_out)
+        is_data = not marks.is_left_out and _holds_data(member, written, language)
+        if not is_data and not (place.is_detailed and language == "go"):
             continue
         is_converted = marks.is_converted or not converted.isdisjoint((member.name, "*"))
         here = place._replace(line=member.line)
-        found = UNKNOWN_TYPE if is_converted else _resolved(written, here)
+        found = UNKNOWN_TYPE if is_converted and not place.is_detailed else _resolved(written, here)
         if is_embedded:
-            _inheriting(result, [found])
+            _inheriting(result, [found], place)
             continue
         name, *aliases = marks.names
         is_required = marks.is_required or _is_required(member, written, frame)
         site = Site(frame.module.path, member.line)
+        if place.is_detailed:
+            notes = Annotations.at(frame, member.annotations)
+            own = DataField(member.name, found, site, is_required, written.is_nullable)
+            result.fields.append(own._replace(member=member, holder=frame.of, annotations=notes))
+            continue
         result.fields.append(
             DataField(name, found, site, is_required, written.is_nullable, tuple(aliases))
         )

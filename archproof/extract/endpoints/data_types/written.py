@@ -13,6 +13,7 @@ from archproof.model.budget import spend_on_text
 # These stand where a language has syntax in place of a name.
 LIST, MAP, UNION, ALL_OF, INLINE, LITERAL, UNREAD = "[]", "[:]", "|", "&", "{}", "''", "?"
 NULL = "null"
+INFERRED = "typeof"  # from the zod schema that its text names
 
 _NULLS = ("null", "None", "undefined")
 _TOKEN = re.compile(
@@ -21,6 +22,8 @@ _TOKEN = re.compile(
 _DECORATION = re.compile(r"(?:[:=&|]|(?:readonly|out|in|final|\? extends)\s|@[\w.]+\s|\s)+")
 _GENERIC = re.compile(r"([\w$.]+)\s*(?:[<\[](.*)[>\]])?", re.DOTALL)
 _GO_CONTAINER = re.compile(r"(?:(map)\[[\w.]+\]|\[\d*\])(.+)", re.DOTALL)
+_CONSTRAINED = re.compile(r"con(str|int|float|decimal|list|set)\((.*)\)", re.DOTALL)
+_INFERRED = re.compile(r"\w+\.(?:infer|input|output|TypeOf)<\s*typeof ([\w$.]+)\s*>")
 _LITERAL = re.compile(r"""["'].*["']|-?[\d.]+|true|false""")
 
 
@@ -65,6 +68,11 @@ def read_type(text: str, language: str) -> Written:
         return read_type(text[1:-1], language)
     if _LITERAL.fullmatch(text):
         return Written(LITERAL, text=text)
+    if language == "python" and (match := _CONSTRAINED.fullmatch(text)):
+        items = read_all(split(match[2], ",")[0]) if match[1] in ("list", "set") else ()
+        return Written(match[1], items, f"Field({match[2]})")
+    if language == "typescript" and (match := _INFERRED.fullmatch(text)):
+        return Written(INFERRED, text=match[1])
     if not (match := _GENERIC.fullmatch(text)):
         return Written(UNREAD)
     given = list(filter(str.strip, split(match[2] or "", ",")))
@@ -76,7 +84,8 @@ def _named(name: str, given: list[str], language: str) -> Written:
     if special == "Literal":
         return Written(UNION, tuple(Written(LITERAL, text=text.strip()) for text in given))
     if special == "Annotated":
-        return read_type(given[0], language)._replace(text=",".join(given[1:]))
+        inner = read_type(given[0], language)
+        return inner._replace(text=",".join([*given[1:], *filter(None, [inner.text])]))
     arguments = tuple(read_type(text, language) for text in given)
     if special in ("Optional", "Union"):
         return Written(UNION, arguments + (Written(NULL),) * (special == "Optional"))

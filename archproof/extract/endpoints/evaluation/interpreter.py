@@ -31,7 +31,7 @@ from archproof.extract.endpoints.evaluation.values import (
 from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.endpoints.settings import Settings
 from archproof.languages import Family, ir
-from archproof.languages.analysis import Project
+from archproof.languages.analysis import Project, Reader
 from archproof.languages.resolver import Resolver
 from archproof.model.budget import Budget, Exhausted, Site, cut, spend
 from archproof.model.errors import ArchproofError
@@ -68,6 +68,7 @@ class Interpreter(ABC):
         self.language, self.rules = self.family.name, rules
         self.settings = Settings(self.project)
         self.budget = Budget()
+        self.trees: Reader[Any] | None = None  # reads a more detailed IR than the usual one
         self.modules: dict[str, Module] = {}
         self.codes: dict[int, Code] = {}  # by the identity of their nodes, as the classes are
         self.classes: dict[int, Class] = {}

@@ -1,6 +1,7 @@
 """Loads files, and finds what a name means."""
 
 import posixpath
+from collections.abc import Callable
 from typing import Any
 
 from archproof.extract.endpoints.evaluation.alternatives import force, peek
@@ -18,8 +19,9 @@ from archproof.extract.endpoints.evaluation.values import (
     Unknown,
     Value,
 )
-from archproof.languages import BY_SUFFIX, ir
+from archproof.languages import BY_SUFFIX, Language, ir
 from archproof.languages.analysis import Reader
+from archproof.languages.lowering import Lowering
 from archproof.languages.resolver import Definition, Resolved
 from archproof.languages.trees import trees_of
 from archproof.model.budget import Site, cut, spend
@@ -28,22 +30,27 @@ _MAX_BYTES = 2_000_000
 _MAX_MEAN_LINE = 1_000  # longer lines are those of a minified bundle
 
 
-def _lower(suffix: str, content: bytes) -> Any:
+def lower_file(
+    suffix: str, content: bytes, choose: Callable[[Language], type[Lowering]] | None = None
+) -> Any:
+    """`choose` gives a lowering in place of the language's own."""
     language, limit = BY_SUFFIX[suffix], _MAX_MEAN_LINE * (content.count(b"\n") + 20)
     if not language.lowering or len(content) > min(_MAX_BYTES, limit):
         return None
-    lowered = language.load(language.lowering)().file(list(trees_of(suffix, content)))
+    lowering = choose(language) if choose else language.load(language.lowering)
+    lowered = lowering().file(list(trees_of(suffix, content)))
     return (*lowered, len(content))
 
 
-TREES = Reader("endpoints-tree", _lower, is_slow=True)
+TREES = Reader("endpoints-tree", lower_file, is_slow=True)
 
 
 def preload(interpreter: Interpreter, paths: list[str]) -> None:
     """Reads many files at once, which is faster than one by one."""
     trees = interpreter.once(TREES, dict[str, Any])
     if missing := [path for path in paths if path not in trees]:
-        trees.update(dict.fromkeys(missing), **interpreter.project.summaries(TREES, missing))
+        reader = interpreter.trees or TREES
+        trees.update(dict.fromkeys(missing), **interpreter.project.summaries(reader, missing))
 
 
 def load(interpreter: Interpreter, path: str) -> Module:

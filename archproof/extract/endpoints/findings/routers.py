@@ -19,6 +19,7 @@ from archproof.extract.endpoints.evaluation.texts import (
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    Closure,
     Handle,
     Text,
     Unknown,
@@ -63,6 +64,13 @@ class Route(Handle):
     path: Value
     site: Site
     data: EndpointData = NO_DATA
+    call: Call | None = None  # the one that is given its handler, or that decorates it
+    handler: Closure | None = None  # the method that annotations map it to
+
+
+def reported_routes(interpreter: Interpreter) -> dict[tuple[Site, str | None], Route]:
+    """The route behind each fact, by the fact's place and endpoint."""
+    return interpreter.once(reported_routes, dict)
 
 
 def _routes(interpreter: Interpreter) -> list[Route]:
@@ -116,6 +124,7 @@ def serve(call: Call, router: Router, methods: Sequence[str], path: Value) -> Ro
         call.interpreter.request_callers(hole.owner)
     site = site_that_wrote(call, path)
     route = Route(f"{router.framework}.route", router=router, methods=methods, path=path, site=site)
+    route.call = call
     _routes(call.interpreter).append(route)
     return route
 
@@ -159,11 +168,13 @@ def declare(
     methods: Sequence[str],
     parts: Sequence[Value],
     data: EndpointData = NO_DATA,
+    handler: Closure | None = None,
 ) -> None:
     """Adds a route that annotations or a file's name declare. A part may be a list of choices."""
     path = Text(tuple(piece for part in parts for piece in ("/", _any_of(part))))
     router = Router(framework, is_root=True)
     route = Route(framework, router=router, methods=methods, path=path, site=site, data=data)
+    route.handler = handler
     _routes(interpreter).append(route)
 
 
@@ -254,6 +265,7 @@ def _report(interpreter: Interpreter, way: _Way) -> None:
     paths = [] if written is None else route_paths(written, syntax)
     endpoints = [f"{method} {path}" for path in paths for method in route.methods]
     for endpoint in endpoints or (None,):
+        reported_routes(interpreter)[route.site, endpoint] = route
         report(
             interpreter, route.site, "serves_route", endpoint, framework, is_sure=is_sure, data=data
         )

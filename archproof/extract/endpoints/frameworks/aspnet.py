@@ -193,9 +193,8 @@ def _controller(interpreter: Interpreter, holder: Class) -> None:
             template = Text((start, "/", own))
             path = _with_tokens(interpreter, template, holder, method)
             parts = [path_base(interpreter, holder.module.path), path]
-            declare(
-                interpreter, site if method.of is holder else holder.site, "aspnet", verbs, parts
-            )
+            site = site if method.of is holder else holder.site
+            declare(interpreter, site, "aspnet", verbs, parts, handler=method.bound_to(holder))
     if not mapped_in and any(map(_GENERATED_BASE.search, external_bases(holder))):
         serve_operations(interpreter, holder, "aspnet", above[:1], has_base=bool(above))
 

@@ -167,5 +167,5 @@ def _step(call: Call) -> Value:
     elif name.startswith("Handle") and (
         name.endswith("Func") or not _delegates(call, below.mounts[0].parent)
     ):
-        route.methods = verbs_in([below])
+        route.methods, route.call = verbs_in([below]), call
     return below

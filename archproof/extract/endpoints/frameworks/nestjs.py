@@ -104,7 +104,7 @@ def _controller(interpreter: Interpreter, holder: Class) -> None:
                 prefix = _global_prefix(prefixing, verbs[0], [own, mapping.given(0)])
                 parts = [prefix, _version(versioning, version), own, mapping.given(0)]
                 site = mapping.site if method.of is holder else controller.site
-                declare(interpreter, site, "nestjs", verbs, parts)
+                declare(interpreter, site, "nestjs", verbs, parts, handler=method.bound_to(holder))
 
 
 def _version(call: Call | None, version: Value) -> Value:

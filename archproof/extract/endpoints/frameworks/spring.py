@@ -138,7 +138,14 @@ def _controller(interpreter: Interpreter, holder: Class, base: Value) -> None:
         )
         verbs = _methods(mapping) or (_methods(above) if above else []) or ["ANY"]
         site = Site(holder.module.path, line)
-        declare(interpreter, site, "spring", verbs, [*prefix, _path(mapping)])
+        declare(
+            interpreter,
+            site,
+            "spring",
+            verbs,
+            [*prefix, _path(mapping)],
+            handler=method.bound_to(holder),
+        )
         mapped.add(method.node.name)
     if any(name.endswith("Api") for name in external_bases(holder)):
         serve_operations(interpreter, holder, "spring", prefix, mapped, has_base=above is not None)
