@@ -86,8 +86,8 @@ CONFIRMED = [
     ({"=Page[Order]": "=list[Order]"}, "response changed from object to array"),
     ({"count: int = 1": "count: int"}, "request.count is newly required"),
     (
-        {"count: int = 1": "count: int = Field(1, gt=0.5)"},
-        "request.count now has a minimum of 0.5 (exclusive)",
+        {"count: int = 1": "count: int = Field(1, multiple_of=2)"},
+        "request.count now has a multipleOf of 2",
     ),
     ({"    count: int = 1\n": ""}, "request.count was removed"),
     ({"max_length=8": "max_length=4"}, "request.code changed its maxLength from 8 to 4"),

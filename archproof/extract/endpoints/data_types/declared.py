@@ -163,8 +163,8 @@ def _named(written: Written, place: _Place) -> DataType:
     ):
         return parts[0] if _is_from(library, written.name, place.frame) else UNKNOWN_TYPE
     found = _of_library(name, parts)
-    found.parts = parts if found.kind == "unknown" and place.is_detailed else found.parts
-    return found
+    is_generic = place.is_detailed and found.kind == "unknown" and found.name == name
+    return DataType("unknown", name, parts) if is_generic else found
 
 
 def _is_from(library: str, name: str, frame: Frame) -> bool:
