@@ -25,7 +25,7 @@ class Api {
     "src/main/java/Note.java": "record Note(String text) {}",
     "src/main/java/Base.java": "class Base<K> { private K id; public K getId() { return id; } }",
     "src/main/java/State.java": 'enum State { OPEN, @JsonProperty("paid") PAID }',
-    "src/main/java/Line.java": "@Data class Line { private int unitPrice; private boolean isGift; }",
+    "src/main/java/Line.java": "@Data class Line { int unitPrice; private boolean isGift; }",
     "src/main/java/Order.java": """public class Order extends Base<Long> {
   private int total;
   private String secret;
