@@ -75,6 +75,7 @@ class Trace(ABC):
     def __init__(self, interpreter: Interpreter) -> None:
         self.interpreter, self.language = interpreter, interpreter.language
         self.reads: set[FieldRead] = set()  # each with its file
+        self.has_lost_all = False  # the whole body has escaped
 
     @abstractmethod
     def follow(self, unit: Unit, node: ir.Expr, held: Held) -> None:
@@ -86,6 +87,7 @@ class Trace(ABC):
 
     def escape(self, unit: Unit, held: Held) -> None:
         self.reads.add(FieldRead(held.path, held.line, True, unit.file.path))
+        self.has_lost_all |= not held.path
 
     def keep(self, unit: Unit, held: Held) -> None:
         """The value stays in the program, where the compiler holds others to its declared type."""

@@ -1,5 +1,6 @@
 """Gives each call's fact what its caller reads."""
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 from archproof.extract.endpoints.data_types.declared import data_type
@@ -16,6 +17,7 @@ from archproof.model.fact_data import EndpointData, FieldRead
 from archproof.model.facts import Fact, FactKind
 
 _MOST_STEPS = 3_000  # expressions that are followed from one call
+_STEPS_FOR_LINES = 60  # Once all has escaped, going on only finds better lines to name.
 _LINES_PER_FIELD = 3
 _Located = tuple[str, Fact]
 
@@ -23,7 +25,7 @@ _Located = tuple[str, Fact]
 class _Tracing(Trace):
     def __init__(self, interpreter: Interpreter) -> None:
         super().__init__(interpreter)
-        self._pending: list[tuple[Unit, ir.Expr, Held]] = []
+        self._pending: deque[tuple[Unit, ir.Expr, Held]] = deque()
         self._seen: set[tuple[int, Held]] = set()
 
     def follow(self, unit: Unit, node: ir.Expr, held: Held) -> None:
@@ -40,7 +42,9 @@ class _Tracing(Trace):
             spend()
             if len(self._seen) > _MOST_STEPS:
                 raise Exhausted
-            unit, node, held = self._pending.pop()
+            if self.has_lost_all and len(self._seen) > _STEPS_FOR_LINES:
+                return
+            unit, node, held = self._pending.popleft()
             outer = unit.parent(node)
             call = unit.parent(outer) if isinstance(outer, ir.Get) else None
             if isinstance(call, ir.Call) and call.callee is outer:

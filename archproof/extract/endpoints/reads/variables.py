@@ -30,6 +30,13 @@ def uses_of(
     trace: Trace, unit: Unit, binding: ir.Node, name: str, is_assigned: bool
 ) -> Uses | None:
     """The expressions that may see the value which `binding` gives to a variable."""
+    key = uses_of, id(binding), name, is_assigned
+    return trace.interpreter.once(key, lambda: _find_uses(trace, unit, binding, name, is_assigned))
+
+
+def _find_uses(
+    trace: Trace, unit: Unit, binding: ir.Node, name: str, is_assigned: bool
+) -> Uses | None:
     function = binding if isinstance(binding, ir.Function) else unit.function_around(binding)
     if not re.fullmatch(r"[\w$]+", name):
         return None
