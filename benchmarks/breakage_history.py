@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from archproof.engine.context import RequestContext
+from archproof.engine.differences import changed_since
 from archproof.engine.graphs import graph_for
 from archproof.engine.links.changes import may_take_away
 from archproof.engine.links.losses import Losses
@@ -26,7 +27,7 @@ def main(root: Path, count: int) -> None:
     evaluated = failed = 0
     for commit, parent, *_ in map(str.split, rows):
         revision, base = (Revision.of_commit(repository, each) for each in (commit, parent))
-        if not may_take_away(revision, NO_SPEC, [parent], None):
+        if not may_take_away(revision, NO_SPEC, parent, set(changed_since(base, revision))):
             continue
         organisation = lone_organisation(
             context, revision, NO_SPEC, graph_for(context, revision, NO_SPEC)

@@ -1,6 +1,6 @@
 """Which files differ between two revisions."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
@@ -19,6 +19,22 @@ def differences(before: Revision, after: Revision) -> Iterator[str]:
             continue
         if was != content_id_of(new, path) and not _same_text(before, after, path):
             yield path
+
+
+def changed_since(old: Revision, new: Revision) -> list[str]:
+    if old.commit and old.commit == new.commit:
+        return sorted(new.overlaid)
+    return sorted(differences(old, new))
+
+
+def possibly_changed(new: Revision, commits: Collection[str]) -> dict[str, set[str]]:
+    """At least the paths that differ from each commit. It reads no file on disk."""
+    checkout = new.checkout
+    if new.kind != "working_tree" or not commits:
+        earlier = {commit: Revision.of_commit(new.repository, commit) for commit in commits}
+        return {commit: set(changed_since(old, new)) for commit, old in earlier.items()}
+    touched = checkout.touched(new.listing.files) | new.overlaid
+    return {commit: touched | checkout.staged_since(commit) for commit in commits}
 
 
 def moved_submodules(before: Revision, after: Revision) -> Iterator[str]:

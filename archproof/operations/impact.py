@@ -103,7 +103,7 @@ def trace_impact(request: ImpactRequest, context: RequestContext) -> ImpactRespo
             return {}
         site = link.consumer
         covering = tests.of(site.repo_id, site.placed.file, site.fact.line)
-        rows = covering and [test._asdict() for test in covering[:most]]
+        rows = None if covering is None else [test._asdict() for test in covering[:most]]
         return {**consumers.fields(site), "tests": rows}
 
     def dependency(use: Use) -> Dependency:

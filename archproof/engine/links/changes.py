@@ -1,9 +1,8 @@
 """Whether a change could take anything away. Most cannot, and their checks then link nothing."""
 
 import re
-from collections.abc import Collection, Set
+from collections.abc import Set
 
-from archproof.engine.differences import differences
 from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
@@ -23,33 +22,15 @@ _INERT = (
 _OVERRIDING = re.compile(r"(?i)application|bootstrap|settings|compose|values|\.env|\.conf|ocelot")
 
 
-def changed_since(old: Revision, new: Revision) -> list[str]:
-    if old.commit and old.commit == new.commit:
-        return sorted(new.overlaid)
-    return sorted(differences(old, new))
-
-
-def may_take_away(
-    new: Revision, spec: Spec, commits: Collection[str], scope: Set[str] | None
-) -> bool:
-    """Compares with each of these commits. With a `scope`, only its files count."""
-    checkout, touched = new.checkout, set(new.overlaid)
-    is_on_disk = new.kind == "working_tree"
-    if commits and scope is None and is_on_disk:
-        touched |= checkout.touched(new.listing.files)
-    for commit in commits:
-        if scope is not None:
-            suspects = {*scope, *touched}
-        elif is_on_disk:
-            suspects = touched | checkout.staged_since(commit)
-        else:
-            suspects = set(changed_since(Revision.of_commit(new.repository, commit), new))
-        if paths := sorted(p for p in suspects if not (p.endswith(_INERT) or is_test(p))):
-            old = GitTree.of_commit(checkout.require_git(), commit, paths)
-            for path in (p for p in paths if not _only_grows(old, new.source, p, False)):
-                has_no_links = new.repository.workspace.cache.get([_key(new, spec, commit)])
-                if not (has_no_links and _only_grows(old, new.source, path, True)):
-                    return True
+def may_take_away(new: Revision, spec: Spec, commit: str, suspects: Set[str]) -> bool:
+    """`suspects` hold at least the paths at which `new` differs from the commit."""
+    if not (paths := sorted(p for p in suspects if not (p.endswith(_INERT) or is_test(p)))):
+        return False
+    old = GitTree.of_commit(new.checkout.require_git(), commit, paths)
+    for path in (p for p in paths if not _only_grows(old, new.source, p, False)):
+        has_no_links = new.repository.workspace.cache.get([_key(new, spec, commit)])
+        if not (has_no_links and _only_grows(old, new.source, path, True)):
+            return True
     return False
 
 

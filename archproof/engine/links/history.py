@@ -4,7 +4,7 @@ from functools import cache
 from pathlib import Path
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.changes import changed_since
+from archproof.engine.differences import changed_since
 from archproof.engine.links.organisation import files_of, is_checkout_of, linked_repository
 from archproof.engine.repositories import open_registered
 from archproof.engine.revisions import Revision

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.engine.context import RequestContext
-from archproof.engine.links.changes import may_take_away
+from archproof.engine.differences import possibly_changed
 from archproof.engine.links.linker import Linker, has_store, organisation_at
 from archproof.engine.revisions import Revision
 from archproof.policy.facts import CheckScope
@@ -75,9 +75,16 @@ def _may_have_lost_anything(
     commits.add(base.commit if base else None)
     if not revision.overlaid:
         commits.discard(revision.commit)
-    # A component's scope lacks the files that the change has deleted from it.
-    paths = {*scope.code_files, *scope.other_files} if scope and not scope.components else None
-    return may_take_away(revision, spec, sorted(filter(None, commits)), paths)
+    earlier = sorted(filter(None, commits))
+    if scope and not scope.components:  # A component's lacks the files that were deleted from it.
+        suspects = {c: {*scope.code_files, *scope.other_files, *revision.overlaid} for c in earlier}
+    else:
+        suspects = possibly_changed(revision, earlier)
+    if not any(suspects.values()):
+        return False
+    from archproof.engine.links.changes import may_take_away
+
+    return any(may_take_away(revision, spec, *each) for each in suspects.items())
 
 
 def link_rules(
