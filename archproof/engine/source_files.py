@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from archproof.extract.behaviour.files import Files
     from archproof.extract.classes import ClassResolver
     from archproof.model.behaviour import Behaviour, Method
+    from archproof.model.symbols import Symbols
     from archproof.model.workflows import Workflow
 
 WORKFLOW_FILE = re.compile(r"\.github/workflows/[^/]+\.ya?ml")
@@ -85,6 +86,17 @@ class RevisionFiles:
 
     def methods(self, paths: Sequence[str]) -> tuple[Mapping[str, Sequence["Method"]], list[Gap]]:
         return self._files.methods(paths)
+
+    def symbols(self) -> "Symbols":
+        return self._symbols
+
+    @cached_property
+    def _symbols(self) -> "Symbols":
+        from archproof.extract.symbols.table import SymbolTable
+
+        project = RecordingProject(self._revision.source, SummaryCache(settings.cache_dir()))
+        project.progress = self._progress
+        return SymbolTable(project)
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         extraction = self._revision.repository.workspace.extraction(self._revision.lane)

@@ -59,6 +59,10 @@ class Resolver:
         """Resolves a type that is written with its package."""
         return None
 
+    def opened(self, path: str) -> Sequence[str]:
+        """Returns the namespaces whose names the file sees, also through its project's settings."""
+        return ()
+
     def extending(self, path: str, name: str) -> Sequence[str]:
         """Returns the files that may add a method called `name` to a type that the file uses."""
         return ()

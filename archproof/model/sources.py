@@ -7,6 +7,7 @@ from archproof.model.facts import Fact, Gap
 
 if TYPE_CHECKING:
     from archproof.model.behaviour import Behaviour, Method
+    from archproof.model.symbols import Symbols
     from archproof.model.workflows import Workflow
 
 CONFIGURATION_SUFFIXES = (".yml", ".yaml", ".conf")
@@ -35,6 +36,8 @@ class SourceFiles(Protocol):
 
     def methods(self, paths: Sequence[str]) -> tuple[Mapping[str, Sequence["Method"]], list[Gap]]:
         """Returns the methods of files for which `reads_role_checks` holds."""
+
+    def symbols(self) -> "Symbols": ...
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         """Returns what each file uses of outside modules with no import line of its own."""

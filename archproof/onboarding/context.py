@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from archproof.model.errors import ArchproofError
 from archproof.model.text import printable
-from archproof.spec.declarations import Component, Spec
+from archproof.spec.declarations import Component, Spec, SymbolSet
 from archproof.spec.rules import Rule
 
 BEGIN = "<!-- archproof:begin. Written by `archproof context`; edit the spec instead. -->"
@@ -34,6 +34,8 @@ def section(spec: Spec) -> str:
         lines += ["", "### Components", "", *map(_component, spec.components.values())]
     if any(rule.level != "components" for rule in spec.rules):
         lines += ["", "### Services", "", _SERVICES]
+    if spec.symbols:
+        lines += ["", "### Sets of symbols", "", *map(_symbol_set, spec.symbols.values())]
     if others := [*spec.nodes.values(), *spec.resources.values()]:
         listed = ", ".join(f"{_code(other.name)} ({_code(other.type)})" for other in others)
         lines += ["", f"Infrastructure: {listed}."]
@@ -74,6 +76,11 @@ def _component(component: Component) -> str:
         if value := getattr(component, key):
             parts.append(f"{key}: {_code(value)}")
     return f"- {_code(component.name)}: {'; '.join(parts)}"
+
+
+def _symbol_set(declared: SymbolSet) -> str:
+    keys = (f"{key.name} {' or '.join(_code(str(v)) for v in key.values)}" for key in declared.keys)
+    return f"- {_code(declared.name)}: {'; '.join(keys)}"
 
 
 def _block(block: list[Rule]) -> Iterator[str]:

@@ -24,6 +24,7 @@ from archproof.spec.rules import (
     PermissionRule,
     RequirePublic,
     Rule,
+    Selector,
 )
 
 
@@ -120,6 +121,8 @@ def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: boo
     # Any file can add an edge between services: as code, as a setting or as a deployment.
     if isinstance(body, RequirePublic) or rule.level != "components":
         return True
+    if rule.on_symbols:
+        return _may_declare_source(rule, owners, entities)
     if ban := path_ban(rule, entities):
         return not owners.isdisjoint(ban.sources)
     if isinstance(body, ActionRule | PermissionRule) and not is_workflow:
@@ -129,6 +132,19 @@ def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: boo
     if rule.traits.reads == "workflows":
         return True
     return bool(owners) and not (is_workflow and rule.traits.reads == "code")
+
+
+def _may_declare_source(rule: Rule, owners: set[str], entities: Entities) -> bool:
+    """A set has symbols in any file, unless its `in` names only components."""
+    sets = entities.spec.symbols
+
+    def may_hold(selector: Selector) -> bool:
+        if selector.by != "name" or selector.name not in sets:
+            return not owners.isdisjoint(entities.select(selector))
+        places = (key.values for key in sets[selector.name].keys if key.name == "in")
+        return all(any(may_hold(p) for p in some if isinstance(p, Selector)) for some in places)
+
+    return any(map(may_hold, rule.sources))
 
 
 def _entry(rule: Rule) -> RuleEntry:

@@ -11,6 +11,7 @@ from archproof.spec.checks.fields import FieldCheck
 from archproof.spec.checks.names import NameCheck
 from archproof.spec.checks.rule_sense import check_rule, with_level
 from archproof.spec.checks.scope import Declarations
+from archproof.spec.checks.symbol_sets import check_symbol_sets
 from archproof.spec.declarations import Spec
 from archproof.spec.loader import Loader
 from archproof.spec.problems import Problems
@@ -35,9 +36,10 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
         _check_uses(loader, scope, problems)
         for written in stated:
             check_rule(written, scope, problems)
+        check_symbol_sets(scope, problems)
         warn_of_contradictions(scope.rules, scope, problems)
-        is_on_services = bool(stated) and all(rule.level == "services" for rule, *_ in stated)
-        if not (scope.components or is_on_services or scope.lost_names) and loader.complete:
+        needs_none = bool(stated) and all(rule.needs_no_component for rule, *_ in stated)
+        if not (scope.components or needs_none or scope.lost_names) and loader.complete:
             _report_no_component(loader.sources[root], scope, problems)
     if errors := problems.errors(files):
         raise ArchproofError.of_diagnostics("invalid_spec", errors)
@@ -57,6 +59,7 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
         enums=scope.enums,
         data_types=scope.data_types,
         repo_patterns=tuple(repo for repo in scope.repos.values() if repo.is_pattern),
+        symbols=scope.symbols,
     )
 
 

@@ -1,11 +1,12 @@
 """A checked, immutable spec."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
 from archproof.model.errors import Diagnostic, Span
-from archproof.spec.rules import Rule
+from archproof.spec.rules import Rule, Selector
 
 
 class Infrastructure(NamedTuple):
@@ -122,6 +123,37 @@ class DataType(NamedTuple):
     jurisdiction: str | None = None
 
 
+class SymbolKey(NamedTuple):
+    name: str
+    values: tuple[str | Selector, ...]  # one of them has to fit
+
+
+class SymbolSet(NamedTuple):
+    """The classes, functions and fields that fit all its keys."""
+
+    name: str
+    span: Span
+    keys: tuple[SymbolKey, ...]
+    optional: bool = False  # it may match nothing
+
+    @property
+    def selectors(self) -> list[Selector]:
+        return [value for key in self.keys for value in key.values if isinstance(value, Selector)]
+
+
+def selectors_behind(
+    selectors: Iterable[Selector], sets: Mapping[str, SymbolSet]
+) -> list[Selector]:
+    """The parts of these selectors, and of those in the sets that they name, however indirectly."""
+    found = list(dict.fromkeys(part for selector in selectors for part in selector.parts))
+    for named in found:
+        for selector in (
+            sets[named.name].selectors if named.by == "name" and named.name in sets else ()
+        ):
+            found += [part for part in selector.parts if part not in found]
+    return found
+
+
 class Inert(NamedTuple):
     """A declaration that is accepted but states no rule: a `service`, `test` or `plugin`."""
 
@@ -146,6 +178,7 @@ class Spec(NamedTuple):
     enums: Mapping[str, Enum]
     data_types: Mapping[str, DataType]
     repo_patterns: tuple[Repo, ...] = ()  # the `repo` declarations that select many repositories
+    symbols: Mapping[str, SymbolSet] = MappingProxyType({})
 
     @property
     def judged_rules(self) -> list[Rule]:
@@ -159,8 +192,8 @@ class Spec(NamedTuple):
 
     @property
     def has_subjects(self) -> bool:
-        """Whether there is anything to check: a component, or a rule on services."""
-        return bool(self.components) or any(rule.level == "services" for rule in self.rules)
+        """Whether there is anything to check: a component, or a rule that needs none."""
+        return bool(self.components) or any(rule.needs_no_component for rule in self.rules)
 
     @property
     def has_plugins(self) -> bool:

@@ -8,7 +8,7 @@ from archproof.formats.globs import alternatives
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Outline
 from archproof.model.refs import family_of, member_of
-from archproof.spec.declarations import Component, DataType, Infrastructure, Spec
+from archproof.spec.declarations import Component, DataType, Infrastructure, Spec, selectors_behind
 from archproof.spec.rules import Rule, Selector, selectors_of
 
 _ROUTERS = ("load_balancer", "api_gateway", "cdn", "service_mesh")
@@ -95,7 +95,7 @@ class Entities:
         return self.components - self.select(*allowed)
 
     def are_subject_to(self, rule: Rule) -> bool:
-        return rule.level != "services"
+        return not rule.needs_no_component
 
     @cached_property
     def hosts(self) -> Mapping[str, Infrastructure]:
@@ -151,9 +151,8 @@ class Entities:
     def require_members(self) -> None:
         """Only the tree knows a family's members, so the compiler cannot catch a misspelt one."""
         stated = ((rule, whole) for rule in self.spec.rules for whole in selectors_of(rule.body))
-        named = (
-            (rule, part) for rule, whole in stated for part in whole.parts if part.by == "name"
-        )
+        behind = ((rule, selectors_behind([whole], self.spec.symbols)) for rule, whole in stated)
+        named = ((rule, part) for rule, parts in behind for part in parts if part.by == "name")
         for rule, selector in named:
             family, is_member = family_of(selector.name), member_of(selector.name) is not None
             if (

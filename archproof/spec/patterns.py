@@ -54,6 +54,16 @@ _NAME_FAULTS = {
     r"^[^{]*,|,[^}]*$": 'is a list. Write one selector for each, or use braces, as in "{a,b}"',
     r"^\^|\$$|\\\.|\.\+|\(\?|\|": "is a regular expression, and a glob is needed",
 }
+_SYMBOL_FAULTS = {
+    r"^$": "is empty",
+    r"\s": "has a space",
+    r"^@[^/]*$|^\[\w+\]$|^#\[": "must be the annotation's name alone",
+    r"\.\.": "has '..'. Write '*' for any number of packages",
+    r"^\.|(?:\.|::)$": "starts or ends with a separator",
+    r"\.class$": "ends in '.class'. Leave that out",
+    r"\w#": "has '#'. Write a dot before a member",
+    r"[()]|\w<|!$|\[\]": "must be the name alone, with no arguments or brackets",
+}
 _HOST_FAULTS = {r"/|:\d+$": "must be a host alone, with no scheme, port or path"}
 
 
@@ -63,6 +73,14 @@ def selector_problem(kind: str, pattern: str) -> str | None:
         return problem
     fault = _fault(pattern, _NAME_FAULTS | (_HOST_FAULTS if kind == "external" else {}))
     return fault and f'the {kind} "{pattern}" can never match: it {fault}'
+
+
+def symbol_problem(pattern: str) -> str | None:
+    """Why a pattern for the name of a class or a member can match nothing."""
+    if problem := syntax_problem(pattern):
+        return problem
+    fault = _fault(pattern, _NAME_FAULTS | _SYMBOL_FAULTS)
+    return fault and f'the name "{pattern}" can never match: it {fault}'
 
 
 def import_name(distribution: str) -> str | None:

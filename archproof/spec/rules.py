@@ -60,6 +60,7 @@ Reads = Literal[
     "imports",  # imports alone
     "files",  # what single files import, whatever components lie at the other end
     "code",  # what functions do, as queries and the readers of behaviour report it
+    "symbols",  # classes, functions and fields, and what they use
     "workflows",
     "changes",  # the files that a diff touches
     "services",  # the edges of the system map
@@ -86,6 +87,7 @@ class RuleKind(NamedTuple):
     sentence: str | None = None  # the rule in plain words, with the body's fields in braces
     next_step: str = "remove one step of each path"  # for a violation with no advice of its own
     takes_services: bool = False  # its judge also works on the system map
+    takes_symbols: bool = False  # a set of symbols may stand where a component does
 
     def __call__(self, body: _Body) -> _Body:
         KINDS[body] = self
@@ -103,7 +105,7 @@ class RuleKind(NamedTuple):
     @property
     def needs_code(self) -> bool:
         """Whether a source that holds only notes and settings leaves it nothing to check."""
-        return self.is_on_dependencies or self.reads == "files"
+        return self.is_on_dependencies or self.reads in ("files", "symbols")
 
 
 KINDS: dict[type, RuleKind] = {}  # by the class of the body
@@ -133,6 +135,7 @@ def _lower_tiers(body: Any) -> Sequence[Selector]:
     sentence="{source} must not use {target} directly.",
     next_step="remove the dependency, or move the code to a component that may have it",
     takes_services=True,
+    takes_symbols=True,
 )
 class DenyFlow(NamedTuple):
     source: Selector
@@ -175,6 +178,7 @@ class RequireFlowVia(NamedTuple):
     sentence="Layers, from the top: {tiers}. A layer must not depend on one above it.",
     next_step="move the shared code down a layer, or have the higher layer pass it in",
     takes_services=True,
+    takes_symbols=True,
 )
 class Layers(NamedTuple):
     tiers: tuple[tuple[Selector, ...], ...]  # highest first; `A, B > C` puts A and B in one tier
@@ -189,6 +193,7 @@ class Layers(NamedTuple):
     sentence="These must not depend on each other: {members}.",
     next_step="move what they share into a component that both may use",
     takes_services=True,
+    takes_symbols=True,
 )
 class Independent(NamedTuple):
     members: tuple[Selector, ...]
@@ -202,6 +207,7 @@ class Independent(NamedTuple):
     sentence="{source} may depend on no other component than {allowed}.",
     next_step="go through one of the listed components",
     takes_services=True,
+    takes_symbols=True,
 )
 class Only(NamedTuple):
     source: Selector
@@ -331,6 +337,39 @@ class DenyOrphan(NamedTuple):
 )
 class DenyUnresolvedImport(NamedTuple):
     among: tuple[Selector, ...]
+
+
+@RuleKind(
+    "RequireSymbolsIn",
+    reads="symbols",
+    judge="symbols",
+    sources=lambda body: body.subjects,
+    permitted=lambda body: body.homes,
+    sentence="Each symbol of {subjects} must be in {homes}.",
+    takes_symbols=True,
+)
+class RequireSymbolsIn(NamedTuple):
+    subjects: tuple[Selector, ...]
+    homes: tuple[Selector, ...]
+
+
+@RuleKind(
+    "DenySymbols",
+    reads="symbols",
+    judge="symbols",
+    sources=lambda body: body.subjects,
+    takes_symbols=True,
+)
+class DenySymbols(NamedTuple):
+    subjects: tuple[Selector, ...]
+    places: tuple[Selector, ...]  # empty: anywhere
+
+
+@RuleKind("DenyUse", reads="symbols", judge="symbols", takes_symbols=True)
+class DenyUse(NamedTuple):
+    source: Selector
+    name: str
+    exceptions: tuple[str, ...]
 
 
 @RuleKind("DenyDataFlow", reads="paths", judge="paths", offenders=_all_selectors)
@@ -626,6 +665,9 @@ RuleBody = (
     | DenyFileCycle
     | DenyOrphan
     | DenyUnresolvedImport
+    | RequireSymbolsIn
+    | DenySymbols
+    | DenyUse
     | DenyDataFlow
     | RequireDataFlowVia
     | DenyUnauthenticatedFlow
@@ -683,6 +725,7 @@ class Rule(NamedTuple):
     ignore_messages: bool = False  # `ignore calls` sets it too
     is_warning: bool = False  # `severity warn`: its violations are reported, and fail nothing
     level: Level = "components"
+    on_symbols: bool = False  # it is judged symbol by symbol
 
     @property
     def kind(self) -> str:
@@ -692,7 +735,13 @@ class Rule(NamedTuple):
     def traits(self) -> RuleKind:
         """Those of its kind. A rule on services alone reads nothing of any component."""
         kind = kind_of(self.body)
+        if self.on_symbols:  # a symbol of a set may be declared in any file
+            return kind._replace(reads="symbols", judge="symbols", offenders=lambda _: ())
         return kind._replace(reads="services") if self.level == "services" else kind
+
+    @property
+    def needs_no_component(self) -> bool:
+        return self.level == "services" or self.on_symbols
 
     @property
     def sources(self) -> Sequence[Selector]:
@@ -725,10 +774,16 @@ def implicit_rule(
 
 
 def id_of(block: str, body: RuleBody) -> str:
-    """The id of a rule. The fields of every body are in the order in which they are written."""
+    return ids.join(block, kind_of(body).name, *written_arguments(body))
+
+
+def written_arguments(body: RuleBody) -> list[str]:
+    """The fields of every body are in the order in which they are written."""
     arguments: list[object] = []
     if isinstance(body, Layers):
         arguments += (",".join(map(str, tier)) for tier in body.tiers)
+    elif isinstance(body, RequireSymbolsIn | DenySymbols):
+        arguments += (",".join(map(str, selectors)) for selectors in body if selectors)
     elif isinstance(body, StateMachine | Permission):
         arguments += body[:-1]  # the header only, so that editing a line keeps the id
     else:
@@ -737,7 +792,7 @@ def id_of(block: str, body: RuleBody) -> str:
                 arguments += field
             elif field is not None:
                 arguments.append(field)
-    return ids.join(block, kind_of(body).name, *arguments)
+    return list(map(str, arguments))
 
 
 def selectors_of(body: RuleBody) -> list[Selector]:

@@ -14,6 +14,7 @@ from archproof.spec.declarations import (
     Inert,
     Infrastructure,
     Repo,
+    SymbolSet,
 )
 from archproof.spec.rules import Rule, Selector
 from archproof.spec.tokens import Token
@@ -85,7 +86,9 @@ class Block(NamedTuple):
     rules: tuple[WrittenRule, ...]
 
 
-Declared = Infrastructure | Component | Repo | Contract | Enum | DataType | Inert | Block
+Declared = (
+    Infrastructure | Component | Repo | Contract | Enum | DataType | SymbolSet | Inert | Block
+)
 
 
 class Declaration(NamedTuple):

@@ -12,7 +12,7 @@ from archproof.spec.tokens import Token
 
 Read = Callable[[str], bytes | None]
 
-_ENTITIES = ("component", "node", "resource")
+_ENTITIES = ("component", "node", "resource", "symbols")
 _TYPES = ("enum", "data")
 # The keywords of the declarations that a name can mean, by the place in which it stands.
 _MEANS: dict[str, tuple[str, ...]] = {

@@ -75,6 +75,10 @@ class ScanIndex:
         self.paths = self.scans.keys()
         self.asked: set[int] = set()  # the checksums of the words that were looked for
 
+    def keep_stubs(self) -> None:
+        """Lets generated files count as the repository's own code."""
+        self.scans.update({path: FileScan() for path, scan in self.scans.items() if scan.is_stub})
+
     def resolver(self, project: Project) -> Resolver:
         """Returns a resolver of names among these files, which reads through `project`."""
         part = self._language.resolver

@@ -53,6 +53,9 @@ class NameResolver(Resolver):
         }
         return [file for file in candidates if file in files]
 
+    def opened(self, path: str) -> Sequence[str]:
+        return [name for lookup, _ in self.scopes_of(path)[:1] for name in lookup.opened]
+
     def is_declared(self, name: str) -> bool:
         """Whether any file declares this name. It spares most lookups."""
         return name in self._spellings

@@ -11,6 +11,7 @@ from archproof.policy.analysis import (
     grants,
     machines,
     services,
+    symbols,
     values,
     workflows,
 )
@@ -65,6 +66,9 @@ class _SpecComparison:
         yield from services.compare_selections(self._old, self._new)
         for rule in self._old.rules:
             yield from services.compare(rule, self._new) if rule.level != "components" else ()
+            if rule.on_symbols:
+                yield from self._on_symbols(rule)
+                continue
             is_kept = _meaning(rule) in kept and (same_lists or not _is_allow_list(rule))
             is_judged = rule.traits.judge and rule.level != "services"
             if is_judged and not (self._same_ground and is_kept):
@@ -105,6 +109,16 @@ class _SpecComparison:
             yield from self._duties.compare(rule, own)
         else:
             yield Open(rule, "rules of this kind cannot be compared")
+
+    def _on_symbols(self, rule: Rule) -> _Results:
+        yield from symbols.compare(rule, self._old, self._new)
+        for selector in () if self._same_ground else symbols.components_behind(rule, self._old):
+            self._rests_on_samples = True
+            before, after = (side.files_of(side.entities.select(selector)) for side in self._sides)
+            declared = [side.entities.declared_by(selector) for side in self._sides]
+            optional = [sum(component.optional for component in some) for some in declared]
+            if before != after or optional[0] < optional[1]:
+                yield Open(rule, f"the files of {selector} changed, or it may now have none")
 
     def _on_dependencies(self, rule: Rule) -> _Results:
         for ban in self._bans[0].of[rule.id]:
@@ -219,7 +233,7 @@ def _by_ignoring(rule: Rule, heirs: Sequence[Rule]) -> Loosening:
 
 def _meaning(rule: Rule) -> tuple[object, ...]:
     ignored = frozenset(imported[:2] for imported in rule.ignored_imports)
-    return rule.kind, rule.body, frozenset(ignored_kinds(rule)), ignored
+    return rule.kind, rule.body, frozenset(ignored_kinds(rule)), ignored, rule.on_symbols
 
 
 def _ground(spec: Spec, with_owners: bool) -> list[object]:

@@ -17,6 +17,10 @@ _WORDING = {
 }
 
 
+def violation_type(rule: Rule) -> str:
+    return _WORDING[rule.kind][0]
+
+
 def bans(rule: Rule, entities: Entities) -> Iterator[tuple[frozenset[str], frozenset[str]]]:
     """Yields pairs of sources and targets, between which a rule on single flows allows no flow."""
     select = entities.select

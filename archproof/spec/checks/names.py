@@ -61,6 +61,8 @@ class NameCheck:
             self._problems.error(name, f"{name} is a {actual}, but a {namespace} is needed here")
         else:
             what = "component, node or resource" if namespace == "entity" else namespace
+            if namespace in ("entity", "component") and self._scope.symbols:
+                what, known = f"{what} or set of symbols", {*known, *self._scope.symbols}
             self._report_absent(name, f"unknown {what} {name}", known)
 
     def selector(self, use: SelectorUse) -> None:
@@ -69,6 +71,10 @@ class NameCheck:
             self._group(use)
         if selector.by != "name":  # the other kinds depend on the rule, so `rule_sense` has them
             return
+        if name.text in self._scope.symbols and wanted != "node":
+            if selector.name != name.text:
+                self._problems.error(name, f"{name} is a set of symbols, so it has no members")
+            return  # `symbol_sets` checks that its rule takes one
         self.name(NameUse(wanted, name))
         if selector.name != name.text and name.text in self._known[wanted]:
             family = self._scope.components.get(name.text)

@@ -3,6 +3,7 @@
 from archproof.model.refs import member_of
 from archproof.spec import rules
 from archproof.spec.checks.scope import Declarations
+from archproof.spec.checks.symbol_sets import check_symbol_rule
 from archproof.spec.problems import Problems
 from archproof.spec.rules import LABEL_KINDS, MAP_KINDS, Level, RuleBody, Selector
 from archproof.spec.syntax import WrittenRule
@@ -13,6 +14,9 @@ def with_level(written: WrittenRule, scope: Declarations) -> WrittenRule:
     """Decides from its selectors whether a rule is about components, services or both."""
     rule, uses = written.rule, (*written.selectors, *written.exceptions)
     kinds = {use.selector.by for use in uses}
+    names = (use.selector.name for use in uses if use.selector.by == "name")
+    if rule.traits.reads == "symbols" or not scope.symbols.keys().isdisjoint(names):
+        return written._replace(rule=rule._replace(on_symbols=True))
     if not rule.traits.takes_services:
         return written
     level: Level = "components"
@@ -25,6 +29,9 @@ def with_level(written: WrittenRule, scope: Declarations) -> WrittenRule:
 
 
 def check_rule(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
+    if written.rule.on_symbols:
+        check_symbol_rule(written, scope, problems)
+        return
     if written.rule.level == "services":
         _check_on_services(written, problems)
         return

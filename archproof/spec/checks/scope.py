@@ -11,6 +11,7 @@ from archproof.spec.declarations import (
     Inert,
     Infrastructure,
     Repo,
+    SymbolSet,
 )
 from archproof.spec.entities import declarations_for
 from archproof.spec.problems import Problems
@@ -21,7 +22,7 @@ from archproof.spec.vocabulary import SCALAR_TYPES
 _Value = TypeVar("_Value")
 
 # A rule names any of these in the same place, so they cannot share a name.
-_ENTITY_KEYWORDS = ("component", "node", "resource")
+_ENTITY_KEYWORDS = ("component", "node", "resource", "symbols")
 
 
 class Declarations:
@@ -38,6 +39,7 @@ class Declarations:
         self.nodes = self._by_name("node", Infrastructure)
         self.resources = self._by_name("resource", Infrastructure)
         self.components = self._by_name("component", Component)
+        self.symbols = self._by_name("symbols", SymbolSet)
         self.repos = self._by_name("repo", Repo)
         self.contracts = self._by_name("contract", Contract)
         self.enums = self._by_name("enum", Enum)
@@ -59,6 +61,8 @@ class Declarations:
     def keyword_of(self, entity: str) -> str | None:
         if entity in self.components:
             return "component"
+        if entity in self.symbols:
+            return "set of symbols"
         if entity in self.nodes:
             return "node"
         return "resource" if entity in self.resources else None

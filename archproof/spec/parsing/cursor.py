@@ -26,6 +26,7 @@ DECLARATION_SHAPES: dict[str, tuple[tuple[str | None, ...], ...]] = {
     "repo": ((None, '"'),),
     "plugin": (('"',),),
     "component": _BRACED,
+    "symbols": _BRACED,
     "enum": _BRACED,
     "data": _BRACED,
     "contract": _BRACED,

@@ -15,6 +15,7 @@ from archproof.spec.parsing.rule_blocks import (
     warn_of_empty_block,
     written_rule,
 )
+from archproof.spec.parsing.symbol_sets import name_pattern
 from archproof.spec.patterns import package_problem
 from archproof.spec.rules import RuleBody, Selector
 from archproof.spec.syntax import Block, EntityKind, WrittenRule
@@ -102,6 +103,9 @@ def _rule(cursor: Cursor) -> RuleBody:
     match cursor.expect(*_OPENERS, what="a rule"):
         case "deny":
             return _DENIALS[cursor.expect(*_DENIALS, what="something to deny")](cursor)
+        case "require" if _at_subject(cursor):
+            subjects = cursor.separated(",", lambda: selector(cursor, "component"))
+            return rules.RequireSymbolsIn(subjects, _inside(cursor))
         case "require":
             return _DEMANDS[cursor.expect(*_DEMANDS, what="something to require")](cursor)
         case "layers":
@@ -160,6 +164,24 @@ def _among(cursor: Cursor) -> tuple[Selector, ...]:
 def _inside(cursor: Cursor) -> tuple[Selector, ...]:
     cursor.expect("in")
     return _selectors(cursor, "component")
+
+
+def _at_subject(cursor: Cursor) -> bool:
+    """Whether this is `require S in X`."""
+    return not cursor.at(*_DEMANDS) and cursor.peek().text in ("in", "except", ",", ".")
+
+
+def _symbols(cursor: Cursor) -> RuleBody:
+    subjects = cursor.separated(",", lambda: selector(cursor, "component"))
+    return rules.DenySymbols(subjects, _inside(cursor) if cursor.at("in") else ())
+
+
+def _use(cursor: Cursor) -> RuleBody:
+    source = selector(cursor, "component")
+    cursor.expect("->")
+    name = name_pattern(cursor)
+    spared = cursor.separated(",", lambda: name_pattern(cursor)) if cursor.accept("except") else ()
+    return rules.DenyUse(source, name, spared)
 
 
 def _package(cursor: Cursor) -> RuleBody:
@@ -224,6 +246,8 @@ _DENIALS: dict[str, Callable[[Cursor], RuleBody]] = {
     "unresolved_import": lambda cursor: rules.DenyUnresolvedImport(_inside(cursor)),
     "shared": _shared,
     "package": _package,
+    "symbols": _symbols,
+    "use": _use,
     "import_chain": lambda cursor: rules.DenyImportChain(*edge(cursor, "component")),
     "path_without_via": _flow_via,
     "dataflow": lambda cursor: rules.DenyDataFlow(*_data_edge(cursor)),

@@ -1,0 +1,1 @@
+"""Which symbols a set stands for, and which names a pattern means."""

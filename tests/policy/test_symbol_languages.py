@@ -1,0 +1,401 @@
+"""Rules on symbols in each language.
+
+A line that ends in `!Name` breaks the block `Name`, and one that ends in `?Name` probably does.
+"""
+
+import re
+import textwrap
+
+import pytest
+
+from tests.policy.judging import verdict_of, violations_in
+
+JAVA = {
+    "architecture.ag": """
+        symbols Pages   { annotated: "org.web.Controller" }
+        symbols Stores  { extends: "org.data.Crud" }
+        symbols Risky   { kind: "method" throws: "java.sql.SQLException" }
+        symbols Loggers { type: "org.log.Logger" }
+        symbols Hidden  { modifier: "private static final" }
+        symbols Texts   { kind: "method" parameter: "String" returns: "void" modifier: "public" }
+        invariant Flow  { deny flow Pages -> Stores }
+        invariant Clock { deny use * -> "java.time.Instant.now" }
+        invariant Out   { deny use * -> "java.lang.System.out" }
+        invariant Old   { deny use * -> "shop.data.Helper.old" }
+        invariant Sql   { deny symbols Risky }
+        invariant Log   { require Loggers in Hidden }
+        invariant Text  { deny symbols Texts }
+    """,
+    "src/shop/data/Orders.java": """
+        package shop.data;
+        import org.data.*;
+        public interface Orders extends Crud<String> {
+            void purge() throws java.sql.SQLException; // !Sql
+            void rename(String name); // !Text
+        }
+    """,
+    "src/shop/data/Helper.java": """
+        package shop.data;
+        import static java.lang.System.out;
+        import static java.time.Instant.*;
+        import org.log.Logger;
+        public class Helper {
+            private static final Logger GOOD = null;
+            static Logger bad; // !Log
+            public Orders orders() { return null; }
+            public void old() {}
+            public static <T> T find() { out.println(); return null; } // !Out
+            Object when() { return now(); } // !Clock
+        }
+    """,
+    "src/shop/web/Page.java": """
+        package shop.web;
+        import java.time.Instant;
+        import java.util.List;
+        import org.web.Controller;
+        import shop.data.*;
+        @Controller
+        class Page extends Helper {
+            List<Orders> all; // !Flow
+            void show(Helper helper, Object thing, List<Helper> many) {
+                helper.orders()
+                    .save("a"); // !Flow
+                Runnable clock = Instant::now; // !Clock
+                java.time.Instant.now(); // !Clock
+                Instant.parse("");
+                old(); // !Old
+                for (Helper each : many) each.old(); // !Old
+                if (thing instanceof Helper h) h.old(); // !Old
+                var made = new Helper();
+                made.old(); // !Old
+            }
+            class Inner { Orders orders; } // !Flow
+        }
+        class Beside { Orders orders; }
+    """,
+    "src/shop/web/Vague.java": """
+        package shop.web;
+        class Vague { void run(java.util.List<shop.data.Helper> all) { all.get(0).old(); } } // ?Old
+    """,
+}
+KOTLIN = {
+    "architecture.ag": """
+        symbols Pages  { annotated: "org.web.Controller" }
+        symbols Stores { extends: "shop.data.Store" }
+        symbols Waits  { modifier: "suspend" }
+        symbols Risky  { throws: "java.io.IOException" }
+        invariant Flow  { deny flow Pages -> Stores }
+        invariant Clock { deny use * -> "java.time.Instant.now" }
+        invariant Print { deny use * -> "kotlin.io.println" }
+        invariant Shout { deny use * -> "shop.data.shout" }
+        invariant Wait  { deny symbols Waits }
+        invariant Io    { deny symbols Risky }
+    """,
+    "src/data/Store.java": "package shop.data;\npublic interface Store {}\n",
+    "src/data/orders.kt": """
+        package shop.data
+        import java.io.IOException
+        class Orders : Store {
+            suspend fun save() {} // !Wait
+            @Throws(IOException::class)
+            fun load() {} // !Io
+        }
+        fun orders(): Orders = Orders()
+        fun String.shout() = this
+    """,
+    "src/web/page.kt": """
+        package shop.web
+        import java.time.Instant as Moment
+        import org.web.Controller
+        import shop.data.Orders
+        import shop.data.orders
+        import shop.data.shout
+
+        @Controller
+        class Page(
+            private val all: List<Orders>, // !Flow
+        ) {
+            fun show(title: String) {
+                orders().load() // !Flow
+                println(title) // !Print
+                title.shout() // !Shout
+                Moment.now() // !Clock
+            }
+        }
+        class Beside(val orders: Orders)
+    """,
+}
+CSHARP = {
+    "architecture.ag": """
+        symbols Pages  { annotated: "Web.Mvc.ApiController" }
+        symbols Stores { extends: "Shop.Data.IStore" }
+        symbols Sealed { modifier: "sealed" }
+        symbols Marked { annotated: "Audited" }
+        symbols Voids  { modifier: "async" returns: "void" }
+        invariant Flow  { deny flow Pages -> Stores }
+        invariant Clock { deny use * -> "System.DateTime.Now" }
+        invariant Shout { deny use * -> "Shop.Data.Texts.Shout" }
+        invariant Seal  { require Stores in Sealed }
+        invariant Mark  { deny symbols Marked }
+        invariant Void  { deny symbols Voids }
+    """,
+    "src/Data.cs": """
+        namespace Shop.Data;
+        public interface IStore {}
+        public class AuditedAttribute : System.Attribute {}
+        public sealed class Orders : IStore { public void Save() {} }
+        public class Users : IStore {} // !Seal
+        public class Unit { public Orders Orders { get; } }
+        public static class Texts { public static string Shout(this string text) => text; }
+        [Audited] enum Colour { Red } // !Mark
+    """,
+    "src/Marks.cs": """
+        using Web.Mvc;
+        namespace Shop.Web { [ApiController] partial class Page {} }
+    """,
+    "src/Page.cs": """
+        using System;
+        using Shop.Data;
+        using Moment = System.DateTime;
+        namespace Shop.Web {
+            partial class Page(Unit unit) {
+                List<Orders> all; // !Flow
+                async void Show(string title, object thing) { // !Void
+                    unit.Orders.Save(); // !Flow
+                    var now = DateTime.Now; // !Clock
+                    now = Moment.Now; // !Clock
+                    now = DateTime.UtcNow;
+                    title.Shout(); // !Shout
+                    if (thing is Unit other)
+                        other.Orders.Save(); // !Flow
+                }
+            }
+            class Beside { Orders orders; }
+        }
+    """,
+}
+PYTHON = {
+    "architecture.ag": """
+        symbols Views  { annotated: "flask.Flask.route" }
+        symbols Stores { extends: "shop.data.base.Store" }
+        symbols Waits  { modifier: "async private" }
+        symbols Risky  { throws: "ValueError" }
+        invariant Flow  { deny flow Views -> Stores }
+        invariant Clock { deny use * -> "datetime.datetime.now" }
+        invariant Print { deny use * -> "builtins.print" }
+        invariant Old   { deny use * -> "shop.data.orders.Orders.old" }
+        invariant Wait  { deny symbols Waits }
+        invariant Risk  { deny symbols Risky }
+    """,
+    "src/shop/__init__.py": "",
+    "src/shop/data/__init__.py": "from .orders import *\n",
+    "src/shop/data/base.py": "class Store: ...\n",
+    "src/shop/data/orders.py": """
+        from . import base
+
+        class Orders(base.Store):
+            def old(self): ...
+            async def _load(self):  # !Wait
+                self.old()  # !Old
+            def check(self):  # !Risk
+                raise ValueError("no")
+
+        class Unit:
+            def __init__(self):
+                self.orders = Orders()
+
+        unit = Unit()
+    """,
+    "src/shop/web.py": """
+        import datetime as dt
+        from flask import Flask
+        from shop import data
+        from shop.data import Orders
+
+        app = Flask(__name__)
+        moment = dt.datetime
+
+        @app.route("/")
+        def home(
+            every: "list[Orders]",  # !Flow
+        ):
+            data.unit.orders.check()  # !Flow
+            print(1)  # !Print
+            return moment.now()  # !Clock
+
+        def beside(orders: Orders, print):
+            from datetime import datetime
+            print(datetime.today())
+            later = datetime.now  # !Clock
+            orders.old()  # !Old
+    """,
+    "src/shop/vague.py": "def run(thing):\n    thing.old()  # ?Old\n",
+}
+TYPESCRIPT = {
+    "architecture.ag": """
+        symbols Pages  { annotated: "@nestjs/common.Controller" }
+        symbols Stores { extends: "data/orders.Store" }
+        symbols Hooks  { kind: "function" named: "use*" modifier: "export" }
+        invariant Flow  { deny flow Pages -> Stores }
+        invariant Clock { deny use * -> "Date.now" }
+        invariant Files { deny use * -> "fs.readFileSync" }
+        invariant Old   { deny use * -> "Unit.old" }
+        invariant Hook  { deny symbols Hooks }
+    """,
+    "src/data/index.ts": "export * from './orders';\nexport { default as Work } from './orders';\n",
+    "src/data/orders.ts": """
+        export interface Store { save(): void }
+        export class Orders implements Store { save() {} }
+        export default class Unit {
+          constructor(public orders: Orders) {}
+          old() {}
+        }
+        export const useOrders = () => 1; // !Hook
+        function useNothing() {}
+    """,
+    "src/page.tsx": """
+        import { Controller } from '@nestjs/common';
+        import { readFileSync as read } from 'node:fs';
+        import { Orders, Work } from './data';
+
+        @Controller()
+        export class Page {
+          all: Array<Orders> = []; // !Flow
+          constructor(private work: Work) {}
+          show() {
+            this.work.orders.save(); // !Flow
+            this.work.old(); // !Old
+            read('a'); // !Files
+            return <p>{globalThis.Date.now()}</p>; // !Clock
+          }
+        }
+        export class Beside { orders = new Orders(); }
+    """,
+    "src/old.js": """
+        const { readFileSync } = require('fs'); // !Files
+        const fs = require('fs');
+        module.exports = { load() { return fs.readFileSync('a'); } }; // !Files
+    """,
+}
+GO = {
+    "architecture.ag": """
+        symbols Pages  { kind: "class" named: "*Handler" }
+        symbols Stores { extends: "example.com/shop/data.Store" }
+        symbols Open   { kind: "field" modifier: "public" type: "database/sql.DB" }
+        invariant Flow  { deny flow Pages -> Stores }
+        invariant Clock { deny use * -> "time.Now" }
+        invariant Exec  { deny use * -> "database/sql.DB.Exec" }
+        invariant Field { deny symbols Open }
+    """,
+    "go.mod": "module example.com/shop\n",
+    "data/types.go": """
+        package data
+        import "database/sql"
+        type Store interface { Save() error }
+        type Orders struct {
+            DB *sql.DB // !Field
+        }
+        func Open() (*Orders, error) { return &Orders{}, nil }
+    """,
+    "data/save.go": """
+        package data
+        func (o *Orders) Save() error {
+            _, err := o.DB.Exec("") // !Exec
+            return err
+        }
+    """,
+    "web/types.go": """
+        package web
+        import "example.com/shop/data"
+        type PageHandler struct {
+            all []data.Orders // !Flow
+        }
+        type Beside struct { orders data.Orders }
+    """,
+    "web/show.go": """
+        package web
+        import (
+            clock "time"
+            "example.com/shop/data"
+        )
+        func (h PageHandler) Show() (int, any) {
+            orders, _ := data.Open()
+            orders.Save() // !Flow
+            return 1, clock.Now // !Clock
+        }
+    """,
+}
+RUST = {
+    "architecture.ag": """
+        symbols Pages  { annotated: "serde::Serialize" }
+        symbols Stores { extends: "crate::data::Store" }
+        symbols Risky  { modifier: "public unsafe" }
+        invariant Flow  { deny flow Pages -> Stores }
+        invariant Clock { deny use * -> "std::time::Instant::now" }
+        invariant Print { deny use * -> "println" }
+        invariant Risk  { deny symbols Risky }
+    """,
+    "Cargo.toml": '[package]\nname = "shop"\n',
+    "src/lib.rs": "mod data;\nmod web;\n",
+    "src/data.rs": """
+        pub trait Store { fn save(&self); }
+        pub struct Orders;
+        impl Store for Orders { fn save(&self) {} }
+        impl Orders { pub unsafe fn raw(&self) {} } // !Risk
+        pub fn open() -> Option<Orders> { None }
+    """,
+    "src/web.rs": """
+        use crate::data::{self, Orders};
+        use serde::Serialize;
+        use std::time::Instant;
+
+        #[derive(Debug, Serialize)]
+        pub struct Page {
+            all: Vec<Orders>, // !Flow
+        }
+        impl Page {
+            fn show(&self) -> Option<()> {
+                data::open()?.save(); // !Flow
+                println!( // !Print
+                    "{:?}", Instant::now()); // !Clock
+                None
+            }
+        }
+        struct Beside { orders: Orders }
+    """,
+}
+LANGUAGES = {
+    "java": JAVA,
+    "kotlin": KOTLIN,
+    "csharp": CSHARP,
+    "python": PYTHON,
+    "typescript": TYPESCRIPT,
+    "go": GO,
+    "rust": RUST,
+}
+
+
+def marked(files, sign):
+    return {
+        (path, number, found[1])
+        for path, text in files.items()
+        for number, line in enumerate(textwrap.dedent(text).split("\n"), 1)
+        if (found := re.search(rf" {re.escape(sign)}([A-Z]\w+)$", line))
+    }
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_marked_lines_break_their_rules(language, tmp_path):
+    files = LANGUAGES[language]
+    spec = 'component App { paths: "**" }\n' + files["architecture.ag"]
+    verdict = verdict_of(tmp_path, files | {"architecture.ag": spec})
+    assert {
+        (each["detected"]["file"], place["line"], each["invariant"])
+        for each in violations_in(verdict)
+        for place in each["occurrences"]
+    } == marked(files, "!")
+    assert {
+        (each["file"], each["line"], re.search(r"\((\w+)\)", each["message"])[1])
+        for each in verdict["warnings"]
+    } == marked(files, "?")
+    assert verdict["coverage"]["gaps"] == []
