@@ -11,7 +11,6 @@ from archproof.spec.checks.fields import FieldCheck
 from archproof.spec.checks.names import NameCheck
 from archproof.spec.checks.rule_sense import check_rule, with_level
 from archproof.spec.checks.scope import Declarations
-from archproof.spec.checks.symbol_sets import check_symbol_sets
 from archproof.spec.declarations import Spec
 from archproof.spec.loader import Loader
 from archproof.spec.problems import Problems
@@ -36,7 +35,10 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
         _check_uses(loader, scope, problems)
         for written in stated:
             check_rule(written, scope, problems)
-        check_symbol_sets(scope, problems)
+        if scope.symbols:
+            from archproof.spec.checks.symbol_sets import check_symbol_sets
+
+            check_symbol_sets(scope, problems)
         warn_of_contradictions(scope.rules, scope, problems)
         needs_none = bool(stated) and all(rule.needs_no_component for rule, *_ in stated)
         if not (scope.components or needs_none or scope.lost_names) and loader.complete:

@@ -3,7 +3,6 @@
 from archproof.model.refs import member_of
 from archproof.spec import rules
 from archproof.spec.checks.scope import Declarations
-from archproof.spec.checks.symbol_sets import check_symbol_rule
 from archproof.spec.problems import Problems
 from archproof.spec.rules import LABEL_KINDS, MAP_KINDS, Level, RuleBody, Selector
 from archproof.spec.syntax import WrittenRule
@@ -30,6 +29,8 @@ def with_level(written: WrittenRule, scope: Declarations) -> WrittenRule:
 
 def check_rule(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
     if written.rule.on_symbols:
+        from archproof.spec.checks.symbol_sets import check_symbol_rule
+
         check_symbol_rule(written, scope, problems)
         return
     if written.rule.level == "services":

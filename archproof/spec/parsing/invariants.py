@@ -15,7 +15,6 @@ from archproof.spec.parsing.rule_blocks import (
     warn_of_empty_block,
     written_rule,
 )
-from archproof.spec.parsing.symbol_sets import name_pattern
 from archproof.spec.patterns import package_problem
 from archproof.spec.rules import RuleBody, Selector
 from archproof.spec.syntax import Block, EntityKind, WrittenRule
@@ -177,6 +176,8 @@ def _symbols(cursor: Cursor) -> RuleBody:
 
 
 def _use(cursor: Cursor) -> RuleBody:
+    from archproof.spec.parsing.symbol_sets import name_pattern
+
     source = selector(cursor, "component")
     cursor.expect("->")
     name = name_pattern(cursor)

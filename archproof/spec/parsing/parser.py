@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from archproof.model.remotes import pattern_problem, url_problem
 from archproof.spec.declarations import Inert, Repo
-from archproof.spec.parsing import entities, invariants, symbol_sets
+from archproof.spec.parsing import entities, invariants
 from archproof.spec.parsing.cursor import DECLARATION_SHAPES, Abandoned, Cursor
 from archproof.spec.problems import Problems
 from archproof.spec.syntax import Declaration, Declared, ParsedFile
@@ -123,7 +123,7 @@ _READERS: dict[str, _Reader] = {
     "node": entities.node,
     "resource": entities.resource,
     "service": entities.service,
-    "symbols": symbol_sets.symbols,
+    "symbols": _late("symbol_sets", "symbols"),
     "enum": _late("data_types", "enum"),
     "data": _late("data_types", "data"),
     "contract": _late("contracts", "contract"),
