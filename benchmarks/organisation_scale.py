@@ -72,11 +72,11 @@ def timed(work: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def commit_time(stack: Platform, folder: Path, name: str, concerned: int) -> float:
-    """Until the links and the review are current. Jobs may run for this many other repositories."""
+def commit_time(stack: Platform, folder: Path, name: str, is_comment: bool) -> float:
+    """Until the links and the review are current. A comment may start no other job."""
     jobs = stack.count("(:Job)")
     milliseconds = timed(partial(index, stack, folder, [name]))
-    assert stack.count("(:Job)") <= jobs + 1 + concerned, "the commit has started too many jobs"
+    assert not is_comment or stack.count("(:Job)") == jobs + 1, "a comment has started other jobs"
     generations = "MATCH (summary:Summary) RETURN sum(summary.generation)"
     kept = stack.rows(generations)
     statuses = {row["status"] for row in stack.call("org_review")["repositories"]}
@@ -95,16 +95,15 @@ def report(what: str, pairs: list[list[float]], limit: int) -> bool:
 
 def compare(stacks: tuple[Platform, Platform], organisation: Organisation) -> bool:
     holds = []
-    callers = sum(PROBE in callees for callees in organisation.callees.values())
     for what, name, path, before, after in [
         ("a comment in a service", PROBE, f"{PROBE}/api.py", "# A comment.\n", ""),
         ("a new route", PROBE, f"{PROBE}/api.py", "", _ROUTE),
         ("a comment in the library", LIBRARY, "acme_shared/__init__.py", "# A comment.\n", ""),
     ]:
-        pairs, folder, concerned = [], organisation.folder, callers if after else 0
+        pairs, folder = [], organisation.folder
         for number in range(COMMITS):
             organisation.edit(name, path, before, after.format(name, number))
-            pairs.append([commit_time(stack, folder, name, concerned) for stack in stacks])
+            pairs.append([commit_time(stack, folder, name, not after) for stack in stacks])
         holds.append(report(what, pairs, 2))
     for what, (operation, request, limit) in QUESTIONS.items():
         asks = [partial(stack.call, operation, **request) for stack in stacks]

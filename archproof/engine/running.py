@@ -135,7 +135,9 @@ def _perform(context: RequestContext, job: Job, heartbeat: "_Heartbeat") -> dict
         # The old spec may have caused the failure. Only a job that fetches can tell.
         start(context, JobRequest("index", job.repo_id))
     is_awaited = job.cause == "check"  # A request waits for it, so another job does the summary.
-    run_follow_ups(context, but=None if is_awaited else job.repo_id)
+    # A follow-up may start while its update is still being handled, and would repeat its jobs.
+    if job.cause != "provider" or indexed.spec_changed:
+        run_follow_ups(context, but=None if is_awaited else job.repo_id)
     if job.kind == "scan":
         outcome["scan_id"] = supervisor.run(_scan)
     if context.services.queue and not is_awaited:
