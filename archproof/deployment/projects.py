@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from archproof.deployment.files import Files
@@ -21,6 +21,7 @@ _SUPPORT_FOLDER = re.compile(
     r"(?i)(?:^|[/._-])(?:(?:unit|functional|integration|load|smoke)?tests?|e2e|cypress|playwright"
     r"|benchmarks?|benches|fuzz|buildSrc|build-logic)$"
 )
+_EMBEDDED_PAGE = re.compile(r"(?:(.*)/)?(?:src/main/.+|ClientApp)/package\.json")
 _PLAIN_FOLDERS = ("src", "source")  # A project in one of these goes by the folder above.
 
 
@@ -42,7 +43,8 @@ def projects_in(files: Files) -> dict[str, Project]:
     others = {path: Manifest() for path in files.named(_OTHER_MANIFESTS)}
     read = {path: manifest for path, (_, manifest) in files.manifests.items()}
     for path, manifest in (read | others).items():
-        if not path.endswith(".versions.toml"):  # Gradle's catalog belongs to the project above.
+        # Gradle's catalog belongs to the project above, and so do the pages that it serves.
+        if not path.endswith(".versions.toml") and not _is_embedded_page(path, read):
             by_root[_root_of(path)][path] = manifest
     # Code that another tool builds, such as Bazel, still has its settings.
     for path in files.named(r"(?:application|bootstrap)\.(?:properties|ya?ml)"):
@@ -76,6 +78,15 @@ def folder_name(files: Files, root: str) -> str:
     """The name that people give to what lies in a folder."""
     above, _, name = root.rpartition("/")
     return folder_name(files, above) if name in _PLAIN_FOLDERS else name or files.repository_name
+
+
+def _is_embedded_page(path: str, manifests: Collection[str]) -> bool:
+    """Whether it is a front end that Maven, Gradle or MSBuild builds into its own program."""
+    match = _EMBEDDED_PAGE.fullmatch(path)
+    return match is not None and any(
+        parent(other) == (match[1] or "") and other.endswith(("proj", *JVM_MANIFESTS))
+        for other in manifests
+    )
 
 
 def _root_of(path: str) -> str:

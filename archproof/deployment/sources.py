@@ -11,7 +11,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from archproof.deployment.builds import Build, Built
-from archproof.deployment.dockerfiles import Image, read_image
+from archproof.deployment.dockerfiles import DOCKERFILE_NAMES, Image, read_image
 from archproof.deployment.files import Files
 from archproof.deployment.products import product_of_command, products
 from archproof.deployment.projects import Project, folder_name
@@ -143,7 +143,11 @@ class Sources:
         folder = parent(dockerfile)
         has_project = any(_is_within(root, folder) for root in self._projects)
         is_shared = has_project or (not folder and bool(self._files.code))
-        return folder if _has_plain_name(dockerfile) and not is_shared else None
+        beside = [path for path in self._files.named(DOCKERFILE_NAMES) if parent(path) == folder]
+        is_its_own = _has_plain_name(dockerfile) or (
+            beside == [dockerfile] and not _PACKAGING.search(folder.rpartition("/")[2])
+        )
+        return folder if is_its_own and not is_shared else None
 
     def _home(self, build: Build, context: str) -> str:
         """The folder in which to look for the program."""

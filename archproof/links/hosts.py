@@ -74,6 +74,11 @@ def is_relative(call: Fact) -> bool:
     return call.endpoint_in("http") is not None and not has_base
 
 
+def is_built_into_page(setting: str) -> bool:
+    """Whether a bundler writes the variable's value into the code that browsers get."""
+    return _BUNDLER_PREFIX.match(setting) is not None
+
+
 def is_generic(name: str) -> bool:
     return _GENERIC.fullmatch(exact_name(name)) is not None
 

@@ -57,6 +57,11 @@ def renamed(sites: Sequence[Site], resolver: HostResolver) -> dict[Site, Site]:
     }
 
 
+def names_in(text: str) -> list[str]:
+    """One variable often lists several topics."""
+    return [name.strip() for name in text.split(",") if name.strip()]
+
+
 def topic_key(topic: str) -> str:
     return index_key("topic", re.split("[/:]", topic)[-1])
 
@@ -68,7 +73,8 @@ def topic_keys(deployment: Deployment) -> Iterator[str]:
         *((*app.environment, *app.settings) for app in deployment.applications),
     )
     settings = (setting for group in groups for setting in group)
-    return (topic_key(setting.value) for setting in settings if _TOPIC_SETTING.search(setting.key))
+    lists = (setting.value for setting in settings if _TOPIC_SETTING.search(setting.key))
+    return (topic_key(name) for text in lists for name in (text, *names_in(text)))
 
 
 def _names(template: str | None, settings: ServiceSettings, separator: str) -> list[_Name]:
@@ -85,8 +91,9 @@ def _filled(template: str, settings: ServiceSettings) -> list[_Name]:
             choices.append([_Name(piece)])
             continue
         values = [
-            _Name(value.text, value.evidence, (value.variant,) if value.variant else ())
+            _Name(name, value.evidence, (value.variant,) if value.variant else ())
             for value in settings.values(piece.key)
+            for name in names_in(value.text) or [""]
         ]
         if piece.default is not None and not (values and settings.is_always_set(piece.key)):
             values += _filled(piece.default, settings)

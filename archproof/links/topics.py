@@ -11,7 +11,9 @@ from archproof.model.fact_data import DEFAULT_EXCHANGE, EndpointData
 FindLinks = Callable[[Sequence[Site]], list[Link]]
 
 # These libraries hand their topics to whichever broker they are set up for.
-_ON_ANY_BROKER = frozenset({"cap", "cloud-stream", "dapr", "nestjs", "watermill"})
+_ON_ANY_BROKER = frozenset(
+    {"cap", "cloud-stream", "dapr", "nestjs", "reactive-messaging", "watermill"}
+)
 # These name their messages in their own way, so only the same library reads them.
 _SELF_CONTAINED = frozenset({"bullmq", "celery", "eventbus", "masstransit"})
 # How each broker parts the words of a topic, and its wildcards for one word and for many.

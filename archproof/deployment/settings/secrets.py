@@ -15,7 +15,7 @@ from archproof.model.deployment import Setting
 
 _MAX_NESTING = 4
 _PLAIN_KEY = re.compile(r"[\w.:\[\]*/ -]{1,200}")
-# The next patterns are for a key as `_words` spells it.
+# The next patterns are for a key as `key_words` spells it.
 _SECRET_WORD = re.compile(
     r"pass(?:w|phrase|code|\b)|pwd|\bpw\b|secret|token|cred|(?<!routing )keys?\b|salt|cert|private"
     r"|signature|\bpin\b|licen[sc]e|\b(?:auth|authorization|login|user|username)$|\buser name$"
@@ -25,7 +25,8 @@ _CREDENTIAL_KEY = re.compile(
     r"|(?<!routing)(?<!routing )(?<!topic )(?<!queue )(?<!binding )key)$"
 )
 _ADDRESS_KEY = re.compile(
-    r"(?:url|uri|host|host ?name|addr|address(?:es)?|endpoint|server|node|broker|dsn|domain"
+    r"(?:url|uri|(?<!\bv)(?<!virtual )host|host ?name|addr|address(?:es)?|endpoint|server|node"
+    r"|broker|dsn|domain"
     r"|conn(?:ection)?(?: ?str(?:ing)?)?|zone|authority|issuer|target|contact ?point|upstream"
     r"|destination|backend|origin|seed|\bip|\bapi|service|config import)s?$"
 )
@@ -83,7 +84,7 @@ def safe_image(image: str) -> str:
 
 def is_secret(key: str) -> bool:
     """Whether a variable's name says that it holds a secret, and no address."""
-    words = _words(key)
+    words = key_words(key)
     return bool(_SECRET_WORD.search(words)) and not (
         _ADDRESS_KEY.search(words) or words.endswith(" port")
     )
@@ -91,7 +92,7 @@ def is_secret(key: str) -> bool:
 
 def holds_credential(key: str) -> bool:
     """Whether code must not be given its value, lest it turn up in a path or a topic."""
-    return _CREDENTIAL_KEY.search(_words(key)) is not None
+    return _CREDENTIAL_KEY.search(key_words(key)) is not None
 
 
 def relaxed(key: str) -> str:
@@ -101,7 +102,7 @@ def relaxed(key: str) -> str:
 
 def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> str:
     """It is "" if nothing may be kept. With `is_part`, an address is known to refer to the key."""
-    words, value = _words(key), value.strip()
+    words, value = key_words(key), value.strip()
     if (of_route := route_value(key, value[:2000])) is not None:
         return of_route
     is_address = _ADDRESS_KEY.search(words) is not None
@@ -109,7 +110,7 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
     is_secret = _SECRET_WORD.search(words) is not None
     if is_secret and not (is_address or words.endswith((" port", " enabled"))):
         is_named = _NAME_KEY.search(words) or _CLEAR_ADDRESS.fullmatch(value[:300])
-        if not is_named or _SECRET_WORD.search(_words(re.split(r"[.:]|__", key)[-1])):
+        if not is_named or _SECRET_WORD.search(key_words(re.split(r"[.:]|__", key)[-1])):
             return ""
     if not value or depth > _MAX_NESTING:
         return ""
@@ -122,7 +123,7 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
         default = reference.default
         if default:
             own = _safe_value(reference.key, default, is_part or not is_whole, depth + 1)
-            is_plain = is_whole and not _SECRET_WORD.search(_words(reference.key))
+            is_plain = is_whole and not _SECRET_WORD.search(key_words(reference.key))
             default = own or (is_plain and _safe_value(key, default, is_part, depth + 1)) or None
         return str(reference._replace(default=default))
 
@@ -160,7 +161,7 @@ def _safe_value(key: str, value: str, is_part: bool = False, depth: int = 0) -> 
     )
 
 
-def _words(key: str) -> str:
+def key_words(key: str) -> str:
     """`eureka.client.serviceUrl[0]` is `eureka client service url`."""
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", key)
     return " ".join(words).lower()

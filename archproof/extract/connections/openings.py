@@ -17,7 +17,7 @@ from archproof.extract.endpoints.evaluation.exploration import Exploration
 from archproof.extract.endpoints.evaluation.interpreter import Call, Sources
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import Pieces, holes
-from archproof.extract.endpoints.evaluation.values import NULL, Closure, Owner, Record, Value
+from archproof.extract.endpoints.evaluation.values import NULL, Closure, Code, Owner, Record, Value
 from archproof.extract.endpoints.frameworks import basics
 from archproof.languages import is_test
 from archproof.languages.technologies import DriverTable
@@ -166,5 +166,7 @@ def _without_network(arguments: Sequence[Value]) -> Sequence[Value]:
 
 def _parameter_owners(addresses: list[Pieces]) -> list[Owner]:
     """The functions and classes whose callers know more of an address."""
-    unknowns = (hole for pieces in addresses for hole in holes(pieces) if not hole.env)
+    # A struct of settings may be filled in by whoever passes it.
+    every = (hole for pieces in addresses for hole in holes(pieces))
+    unknowns = (hole for hole in every if not hole.env or type(hole.owner) is Code)
     return list(dict.fromkeys(hole.owner for hole in unknowns if hole.owner))

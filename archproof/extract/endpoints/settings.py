@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
+from archproof.deployment.projects import JVM_MANIFESTS
 from archproof.deployment.settings import parsing
 from archproof.deployment.settings.secrets import holds_credential
 from archproof.languages.analysis import Project
@@ -58,6 +59,13 @@ class Settings:
                     return values.pop() if len(values) == 1 else None
         return None
 
+    def is_dotnet_section(self, path: str, name: str) -> bool:
+        """Whether keys lie below this one, in whichever section it is."""
+        files = (file for files in self._files_above(path, _DOTNET_FILES) for file in files)
+        return any(
+            f".{_relaxed(name)}." in f".{key}" for file in files for key in self._entries(file)
+        )
+
     def project_of(self, path: str, *manifests: str) -> str:
         """The nearest folder that has a manifest whose name ends in one of these."""
         for folder in upwards(parent(path)):
@@ -66,7 +74,12 @@ class Settings:
         return ""
 
     def jvm_project_of(self, path: str) -> str:
-        return self.project_of(path, "pom.xml", "build.gradle", "build.gradle.kts")
+        return self.project_of(path, *JVM_MANIFESTS)
+
+    def jvm_build_file(self, path: str) -> str:
+        """The text of the nearest build file."""
+        files = (posixpath.join(self.jvm_project_of(path), name) for name in JVM_MANIFESTS)
+        return "".join(self._project.text(f) or "" for f in files if f in self._project.paths)
 
     def _find_folders(self, ending: str) -> frozenset[str]:
         files = self._project.with_suffix(ending[ending.rfind(".") :])

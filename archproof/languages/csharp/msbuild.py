@@ -61,6 +61,11 @@ class CSharpProject:
     def folder(self) -> str:
         return parent(self.path)
 
+    @property
+    def package_name(self) -> str:
+        setting = self.settings.get
+        return setting("packageid") or setting("assemblyname") or _project_name(self.path)
+
 
 class Evaluator:
     def __init__(self, project: TextFiles) -> None:
@@ -162,7 +167,7 @@ class Evaluator:
 def describe(file: ManifestFile) -> Manifest:
     project = Evaluator(file.files).evaluate(file.path)
     setting = project.settings.get
-    name = setting("packageid") or setting("assemblyname") or _project_name(file.path)
+    name = project.package_name
     is_host = any(kind in sdk for sdk in project.sdks for kind in ("Sdk.Web", "Sdk.Worker"))
     is_program = setting("outputtype", "exe" if is_host else "").lower().endswith("exe")
     is_packed = not is_program and setting("ispackable", "").lower() != "false"

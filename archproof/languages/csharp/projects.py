@@ -35,11 +35,21 @@ class Projects:
 
     def _referenced(self, unit: str) -> list[str]:
         if unit not in self._references:
-            written = self.by_path[unit].references
+            project = self.by_path[unit]
             self._references[unit] = [
-                p for pattern in written for p in self._match(pattern, self._paths)
+                *(p for pattern in project.references for p in self._match(pattern, self._paths)),
+                *(p for name in project.packages for p in self._packing.get(name.lower(), ())),
             ]
         return self._references[unit]
+
+    @cached_property
+    def _packing(self) -> dict[str, list[str]]:
+        """The projects by their packages, since a project may take its neighbour from a feed."""
+        by_name = defaultdict(list)
+        for path in self._paths:
+            if self.by_path[path].settings.get("ispackable", "").lower() != "false":
+                by_name[self.by_path[path].package_name.lower()].append(path)
+        return by_name
 
     @cached_property
     def files(self) -> dict[str, list[str]]:

@@ -1,6 +1,7 @@
 """The technologies for which a service has a client, in its code or through its framework."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from archproof.links.directory import Service
 from archproof.links.stores.technologies import covers, is_vague
 from archproof.links.system_map.code import SystemCode, evidence_of
 from archproof.links.values import Evidence, Site
-from archproof.model.fact_data import AccessData, EndpointData
+from archproof.model.fact_data import AccessData, ConnectionData, EndpointData
 
 # Given one of these packages, a framework connects with no line of the service's own.
 _AUTOMATIC = re.compile(
@@ -43,7 +44,7 @@ def _in_code(service: Service, code: SystemCode) -> Iterator[Client]:
     imports = [
         s for s in code.sites(service, ["imports"]) if s.fact.module and not s.fact.type_only
     ]
-    for site in code.sites(service, ["accesses_technology", "opens_connection"]):
+    for site in _accesses(service, code):
         fact = site.fact
         is_run = not fact.type_only and fact.confidence != "possible"
         for technology in _products_of(site, imports) if is_run else ():
@@ -57,6 +58,25 @@ def _in_code(service: Service, code: SystemCode) -> Iterator[Client]:
         name = site.fact.module or ""
         if _MAPPING.match(name) and (mapped := _technology_of(name)):
             yield Client(mapped, evidence_of(site), is_used=False)
+
+
+def _accesses(service: Service, code: SystemCode) -> Iterator[Site]:
+    """A service that imports a shared package seldom runs all of it.
+
+    So a shared file does not count if it only imports a driver, or connects only for others.
+    """
+    sites = code.sites(service, ["accesses_technology", "opens_connection"])
+    callers = defaultdict(set)
+    for site in sites:
+        if caller := site.fact.data_of(ConnectionData).caller:
+            callers[site.placed.file].add(caller)
+    running = set(code.files_of(service))
+    for site in sites:
+        path = site.placed.file
+        is_for_others = path in callers and callers[path].isdisjoint(running)
+        is_bare_import = is_vague(site.fact.technology or "") and site.fact.confidence != "definite"
+        if code.is_own(service, path) or not (is_for_others or is_bare_import):
+            yield site
 
 
 def _products_of(access: Site, imports: list[Site]) -> list[str]:

@@ -35,12 +35,12 @@ def address_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
                 yield from _edges_of_setting(service, value, line, code)
     for value in settings.all():
         if _ADDRESS_KEY.search(value.key) and not (
-            is_wiring(value.key) or _is_shared(service, value, code)
+            is_wiring(value.key) or is_shared(service, value, code)
         ):
             yield from _edges_of_setting(service, value, (), code)
 
 
-def _is_shared(service: Service, value: SettingValue, code: SystemCode) -> bool:
+def is_shared(service: Service, value: SettingValue, code: SystemCode) -> bool:
     """One env file or ConfigMap often holds the addresses of all, for every service."""
     line = value.evidence[0]
     if line.repo_id != service.repo_id:

@@ -14,6 +14,7 @@ from archproof.links.system_map.messages import (
     Subscribers,
     message_edges,
     subscribed_keys,
+    topic_gaps,
 )
 from archproof.links.system_map.platform import configured_call_edges, platform_edges
 from archproof.links.system_map.stores import store_edges
@@ -51,7 +52,10 @@ def repository_map(
         code.organisation.repository(repo_id).commit,
         services=tuple(described_node(service, code.directory) for service in services),
         edges=tuple(merged(unmerged)),
-        gaps=gaps_in(repo_id, code),
+        gaps=(
+            *gaps_in(repo_id, code),
+            *(g for s in services for g in topic_gaps(s, unmerged, code)),
+        ),
         unresolved=tuple(sorted(call for call in calls if call[:3] not in explained)),
         files=len(code.records(repo_id)),
     )

@@ -1,17 +1,21 @@
 """The edges that a service's requests give."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 
 from archproof.links import hosts, search
 from archproof.links.directory import Service
+from archproof.links.resolution import Destination
 from archproof.links.system_map.addresses import address_edges
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.destinations import edges_to
 from archproof.links.system_map.values import Edge, service_node
 from archproof.links.values import Link, Site
 from archproof.model.fact_data import EndpointData
-from archproof.model.facts import Confidence
+from archproof.model.facts import Confidence, endpoint_ref
+
+_DEVELOPERS_FILE = re.compile(r"\.env[.-](?:example|sample|template|dist|dev|local)[^/]*$")
 
 
 def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
@@ -31,6 +35,9 @@ def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
             for edge in edges_to(destination, (evidence_of(call),), code)
         ]
         followed = list(_through_gateways(service, call, links[call], code))
+        if not followed and (from_page := _to_own_origin(service, call, destinations, code)):
+            yield from from_page
+            continue
         # A public host that a gateway of the system serves is no outside system.
         edges = [edge for edge in edges if not (followed and edge.kind == "external")]
         direct = [link for link in links[call] if not link.via]
@@ -41,6 +48,28 @@ def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
             if hosts.host_of(call.fact) is None:
                 by_route = _by_port(service, call, by_route, code) or _to_given(by_route, given)
             yield from by_route
+
+
+def _to_own_origin(
+    service: Service, call: Site, destinations: Sequence[Destination], code: SystemCode
+) -> list[Edge]:
+    """A page whose base URL only a developer sets is deployed without one, behind its gateway."""
+    data = call.fact.data_of(EndpointData)
+    if not (call.fact.endpoint and hosts.is_built_into_page(data.setting or "")):
+        return []
+    if any(not hosts.is_local(destination.address.host) for destination in destinations):
+        return []
+    values = code.resolver.settings(service).values(data.setting or "")
+    if not all(_DEVELOPERS_FILE.search(value.evidence[0].file) for value in values):
+        return []
+    target = endpoint_ref(call.fact.kind, call.fact.endpoint, None)
+    fact = call.fact._replace(
+        target=target, confidence="definite", data=data._replace(settings=(), port=None)
+    )
+    relative = call._replace(placed=call.placed._replace(fact=fact))
+    links = search.links_from(code.organisation, [relative])
+    edges = _through_gateways(service, relative, links, code)
+    return [edge._replace(confidence="probable") for edge in edges]
 
 
 def _by_port(service: Service, call: Site, by_route: list[Edge], code: SystemCode) -> list[Edge]:

@@ -54,6 +54,18 @@ class SystemCode:
         }
         return [Site(service.repo_id, placed) for placed in distinct.values()]
 
+    def is_own(self, service: Service, path: str) -> bool:
+        """Whether a file that the service runs is no shared one."""
+        return service in self.directory.services_at(service.repo_id, path)
+
+    def is_mostly_unread(self, service: Service) -> bool:
+        """Whether it has no source, or most of that is in a language which is not read."""
+        records, paths = self.records(service.repo_id), self.files_of(service)
+        unread = sum(
+            any(gap.kind == "unsupported_language" for gap in records[path].gaps) for path in paths
+        )
+        return not paths or unread * 2 > len(paths)
+
     def services_running(self, site: Site) -> Sequence[Service]:
         return self.running(site.repo_id, site.placed.file)
 

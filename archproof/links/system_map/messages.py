@@ -12,12 +12,12 @@ from archproof.links import keys, search, topics
 from archproof.links.directory import Service
 from archproof.links.keys import KeyRange
 from archproof.links.system_map.code import SystemCode, evidence_of
+from archproof.links.system_map.configured_topics import TOPIC_KINDS, guessed_topics, named_topics
 from archproof.links.system_map.values import Edge, service_node
-from archproof.links.topic_names import as_run
 from archproof.links.topics import Delivery, data_of
 from archproof.links.values import Address, Evidence, Link, Site
 from archproof.model.fact_data import DEFAULT_EXCHANGE
-from archproof.model.facts import FactKind
+from archproof.model.facts import FactKind, Gap
 
 # Gives the ids of the repositories that have one of their `subscribed_keys` in some ranges.
 FindSubscribers = Callable[[Sequence[KeyRange]], set[str]]
@@ -103,6 +103,16 @@ def message_edges(
             )
 
 
+def topic_gaps(service: Service, edges: Sequence[Edge], code: SystemCode) -> Iterator[Gap]:
+    """A service that uses a broker, and of which no topic is known, may have any message edge."""
+    to_brokers = [e for e in edges if e.kind == "broker" and e.source.id == service.id]
+    lines = (line for edge in to_brokers for line in edge.evidence)
+    line = next((line for line in lines if line.repo_id == service.repo_id), None)
+    if line and not any(_ends([service], kind, code) for kind in TOPIC_KINDS):
+        message = f"{service.name} uses {to_brokers[0].target.name}, but its topics are not known"
+        yield Gap("unsupported_broker", line.file, line.line, message)
+
+
 def _received(deliveries: Sequence[Delivery], subscriptions: Sequence[Site]) -> Iterator[Delivery]:
     """Leaves out the bindings that lead on to a consumer, and the links that bindings rule out."""
     followed = {delivery.binding for delivery in deliveries}
@@ -124,12 +134,11 @@ def _ends(services: Sequence[Service], kind: FactKind, code: SystemCode) -> dict
     """Each line with the names that it has when it runs, and the services in which it has them."""
     ends = defaultdict(list)
     for service in services:
-        for site in code.sites(service, [kind]):
+        named = (*named_topics(service, kind, code), *guessed_topics(service, kind, code))
+        for site, evidence, variants in named:
             is_task = kind == "subscribes_topic" and data_of(site).framework in _TASK_QUEUES
-            if is_task and _leaves_tasks_to_worker(service, site, code):
-                continue
-            for named in as_run(site, code.resolver.settings(service)):
-                ends[named.site].append(_End(service, named.evidence, named.variants))
+            if not (is_task and _leaves_tasks_to_worker(service, site, code)):
+                ends[site].append(_End(service, evidence, variants))
     return ends
 
 

@@ -18,6 +18,7 @@ from archproof.links.stores.technologies import (
     may_be_same,
 )
 from archproof.links.stores.usage import ServiceConnections
+from archproof.links.system_map.addresses import is_shared
 from archproof.links.system_map.code import SystemCode, evidence_of
 from archproof.links.system_map.values import DetailKind, Edge, EdgeKind, Node, service_node
 from archproof.links.values import Evidence, Site
@@ -32,7 +33,7 @@ _Store = tuple[Connection, Confidence]
 
 def store_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
     connections = ServiceConnections(service, code)
-    if not code.files_of(service):
+    if code.is_mostly_unread(service):
         # Its code cannot be seen, so an address that it is given is all there is to go by.
         given = (c for c in connections.configured if c.host and not c.is_local)
         yield from (_edge(service, connection, (), "probable", code) for connection in given)
@@ -50,7 +51,24 @@ def store_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
         if not stores and not _is_explained(service, technology, has):
             stores += _guessed(service, clients[technology], candidates, code)
         edges += (_edge(service, store, lines, confidence, code) for store, confidence in stores)
+    if not any(edge.kind == "broker" for edge in edges) and not code.is_mostly_unread(service):
+        brokers = _given_brokers(service, connections, code)
+        edges += (_edge(service, broker, (), "probable", code) for broker in brokers)
     yield from _with_tables(service, _most_exact(edges), connections, code)
+
+
+def _given_brokers(
+    service: Service, connections: ServiceConnections, code: SystemCode
+) -> Iterator[Connection]:
+    """A broker's client often hides in a package of the company, or in one that is not read."""
+    records, settings = code.records(service.repo_id), code.resolver.settings(service)
+    gaps = (gap for path in code.files_of(service) for gap in records[path].gaps)
+    has_unread_client = any(gap.kind == "unsupported_broker" for gap in gaps)
+    for connection in without_stand_ins(connections.configured):
+        if is_broker(connection.technology) and connection.answered_by:
+            values = (value for key in connection.keys for value in settings.values(key))
+            if has_unread_client or not all(is_shared(service, value, code) for value in values):
+                yield connection
 
 
 def _known(

@@ -1293,3 +1293,20 @@
     - A.java:1 serves_route GET /chat
     - A.java:2 serves_route GET /stomp
     - A.cs:2 serves_route GET /hub
+
+- name: Refit appends a path to all of the address that it is given
+  files:
+    A.cs: |
+      class A {
+        A(HttpClient client) {
+          client.BaseAddress = new Uri("http://stock/api");
+          RestService.For<IStock>(client);
+          RestService.For<IPrices>("http://prices/v1");
+        }
+      }
+    IStock.cs: |
+      interface IStock { [Get("/items")] Task Items(); }
+      interface IPrices { [Get("/prices")] Task Prices(); }
+  facts:
+    - IStock.cs:1 calls_route GET /api/items @stock
+    - IStock.cs:2 calls_route GET /v1/prices @prices

@@ -212,7 +212,6 @@ jvm:
     Eventuate Tram: import io.eventuate.tram.events.publisher.DomainEventPublisher; ¶ class A { DomainEventPublisher events; }
     Micronaut's messaging: import io.micronaut.configuration.kafka.annotation.*; ¶ @KafkaClient interface A { @Topic("pets") void add(String pet); }
     Pulsar: import org.springframework.pulsar.annotation.PulsarListener; ¶ class A { @PulsarListener(topics = "pets") void on(String pet) {} }
-    Reactive Messaging: import org.eclipse.microprofile.reactive.messaging.Incoming; ¶ class A { @Incoming("pets") void on(String pet) {} }
     RocketMQ: import org.apache.rocketmq.client.producer.DefaultMQProducer; ¶ class A { Object a = new DefaultMQProducer("shop"); }
     ZeroMQ: import org.zeromq.ZContext; ¶ class A { Object a = new ZContext().createSocket(type); }
 
@@ -299,7 +298,6 @@ go:
     Asynq: import "github.com/hibiken/asynq" ¶ var a = asynq.NewTask("pets:add", nil)
     Azure Event Hubs: import "github.com/Azure/azure-sdk-for-go/sdk/messaging/azeventhubs/v2" ¶ var a *azeventhubs.ProducerClient
     EventBridge or Kinesis: import "github.com/aws/aws-sdk-go-v2/service/kinesis" ¶ var a = kinesis.NewFromConfig(c)
-    franz-go: import "github.com/twmb/franz-go/pkg/kgo" ¶ var a = kgo.ConsumeTopics("pets")
     Go CDK: import "gocloud.dev/pubsub" ¶ func a() { pubsub.OpenTopic(ctx, "mem://pets") }
     NSQ: import "github.com/nsqio/go-nsq" ¶ func a() { nsq.NewConsumer("pets", "shop", c) }
     Pulsar: import "github.com/apache/pulsar-client-go/pulsar" ¶ func a() { pulsar.NewClient(options) }

@@ -46,6 +46,8 @@ from archproof.extract.endpoints.evaluation.values import (
 from archproof.languages import ir
 from archproof.model.budget import Site, spend
 
+ANY_CLASS = "*"  # the name of the `configured` rules for classes without an annotation
+
 
 def generic(interpreter: Interpreter, holder: Class) -> Record:
     """The instance on which a class's methods are run when no real one is known."""
@@ -162,14 +164,15 @@ def provided(frame: Frame, declared: ir.Parameter | ir.Field, hole: Unknown) -> 
     return value
 
 
-def configured(frame: Frame, field: ir.Field) -> Value | None:
-    """The value of a field that an annotation of its class fills in from the settings."""
+def configured(frame: Frame, field: ir.Field, hole: Unknown) -> Value | None:
+    """The value of a field that a framework fills in from the settings."""
     interpreter = frame.interpreter
     if type(frame.of) is Class and "static" not in field.traits:
         for call in annotations_in(frame, frame.of.node, interpreter.rules["configured"]):
             call.receiver, call.receiver_node = Unknown(field.name), field.type
             call.keywords["<default>"] = interpreter.evaluate(field.value, frame)
             return call.by_rule("configured", call.name)
+        return frame.by_rule("configured", ANY_CLASS, hole)
     return None
 
 

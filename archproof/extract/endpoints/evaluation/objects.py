@@ -218,7 +218,9 @@ def _initial_value(outer: Frame, record: Record, this: Value, field: ir.Field) -
     ):
         scope.holder = this
     frame = outer.beside(scope, outer.of)
-    if (configured := instances.configured(frame, field)) is not None:
+    origin = next((source for source in record.rest if type(source) is Unknown), None)
+    hole = (origin or UNKNOWN).named(field.name)
+    if (configured := instances.configured(frame, field, hole)) is not None:
         return configured
     is_marked = field.annotations and not family.decorators_are_calls
     is_injected = is_marked and field.value in (None, ir.NULL)
@@ -230,10 +232,9 @@ def _initial_value(outer: Frame, record: Record, this: Value, field: ir.Field) -
         return instances.typed(frame, value, field.type)
     if (assigned := _assigned_by_methods(interpreter, record, field.name)) is not None:
         return assigned
-    origin = next((source for source in record.rest if type(source) is Unknown), None)
     if origin is None and not interpreter.family.is_nominal and not field.type:
         return NULL
-    return instances.provided(frame, field, (origin or UNKNOWN).named(field.name))
+    return instances.provided(frame, field, hole)
 
 
 def _is_setting(holder: Class, field: ir.Field, value: Value) -> bool:

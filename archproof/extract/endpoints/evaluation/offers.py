@@ -110,6 +110,9 @@ def _offers(interpreter: Interpreter, path: str, name: str, value: Value) -> Ite
             for other in interpreter.declaring.get(method_name, ()):
                 if "interface" in other.node.traits:
                     yield Offer(other.module.path, other.name, frozenset([method_name]))
+        # Its users often name only the function that makes it.
+        for maker in _makers(value) if has_wrappers and not is_scripted else ():
+            yield Offer(path, maker, members)
         # C# calls an extension method without naming its class.
         for method in () if is_scripted else methods_of(value):
             is_extension = "static" in method.node.traits and method.code.takes_self
@@ -123,6 +126,13 @@ def _offers(interpreter: Interpreter, path: str, name: str, value: Value) -> Ite
         gives_client = any(map(is_client, alternatives(result, peek)))
         is_optional = type(value) is Class or (type(value) is Closure and not value.code.is_wrapper)
         yield Offer(path, name, is_optional=is_optional, is_client=gives_client)
+
+
+def _makers(holder: Class) -> Iterator[str]:
+    """The functions of its file that are declared to return it."""
+    for name, value in list(holder.module.scope.names.items()):
+        if type(value) is Closure and holder.name in re.findall(r"\w+", value.node.returns_text):
+            yield name
 
 
 def _wrappers(interpreter: Interpreter, holder: Class) -> Iterator[str]:

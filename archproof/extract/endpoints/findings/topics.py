@@ -20,15 +20,20 @@ def with_placeholders(text: Value) -> Value:
     spend()
     text = force(text)
     if type(text) is Unknown and text.env:
-        return f"${{{text.env}}}"
+        return f"${{{_dotted(text.env)}}}"
     if type(text) is Either:  # It keeps its test, so that both texts take the same branch.
         return Either(tuple(map(with_placeholders, text.values)), text.test or id(text))
     if type(text) is not Text:
         return text
     first = force(text.parts[0]) if len(text.parts) == 2 else NULL
     if type(first) is Unknown and first.env and first.is_optional:
-        return Text((f"${{{first.env}:", with_placeholders(text.parts[1]), "}"))
+        return Text((f"${{{_dotted(first.env)}:", with_placeholders(text.parts[1]), "}"))
     return Text(tuple(map(with_placeholders, text.parts)))
+
+
+def _dotted(key: str) -> str:
+    """.NET parts sections with a colon, which in a placeholder would start the default."""
+    return key.replace(":", ".")
 
 
 def topic_text(pieces: Pieces) -> str | None:

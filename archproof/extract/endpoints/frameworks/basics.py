@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 from archproof.deployment.settings.secrets import holds_credential
 from archproof.extract.endpoints.evaluation import instances, library, modules, objects, operators
@@ -17,6 +18,7 @@ from archproof.extract.endpoints.evaluation.texts import concatenated, first_lit
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    Class,
     External,
     Field,
     Handle,
@@ -29,15 +31,17 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
     name_of,
 )
-from archproof.extract.endpoints.frameworks import url_builders
+from archproof.extract.endpoints.frameworks import bound_settings, url_builders
 from archproof.languages import ir, is_test
 from archproof.languages.resolver import nearest
-from archproof.model.budget import spend, spend_on_text
+from archproof.model.budget import spend_on_text
 
 rules = Rules()
 rules.add(url_builders.rules)
+rules.add(bound_settings.rules)
 
 _DJANGO_SETTINGS = re.compile(r"(^|/)settings(/\w+)?\.py$")
+_SPLIT_SETTING = re.compile(r"#\{'(\$\{[^']*\})'(?:\.split\([^()]*\))?\}")
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::((?:[^{}]|\{[^{}]*\})*))?\}")
 
 
@@ -76,27 +80,17 @@ def _options(call: Call) -> Value:
     return Handle("config")
 
 
-@rules.call("viper.GetString config.get")
+@rules.call("viper.{GetString,GetStringSlice} config.get")
 def _dotted_setting(call: Call) -> Value | None:
     """Viper's and node-config's values come from files and variables, which linking reads."""
     key = call.text(0)
     return Unknown(key.rpartition(".")[2], env=key) if key else None
 
 
-@rules.call(
-    "envconfig.{Process,MustProcess} viper.Unmarshal cleanenv.{ReadEnv,ReadConfig} env.Parse"
-)
-def _fill_struct(call: Call) -> Value:
-    """Each text field of the struct is the setting of that name."""
-    record = force(call.arguments[-1]) if call.arguments else NULL
-    if type(record) is Record and record.of:
-        spend(len(record.of.members))
-        for name, [member, *_] in record.of.members.items():
-            if type(member) is Field and ir.last_name(member.node.type) == "string":
-                record.fields[name] = with_default(
-                    Unknown(name, env=name), record.fields.get(name, NULL)
-                )
-    return UNKNOWN
+@rules.value("{window.,self.,document.,globalThis.,}location.*")
+def _own_origin(call: Call) -> Value | None:
+    """A URL that starts with the page's own origin is the same as its path."""
+    return Text(()) if call.language == "typescript" and call.text(0) == "origin" else None
 
 
 @rules.call("pydantic.Field dataclasses.field")
@@ -112,6 +106,8 @@ def spring_text(frame: Frame, value: Value, depth: int = 4) -> Value:
         unknown = Unknown(match[1].rpartition(".")[2], env=match[1], is_optional=text is not None)
         return unknown if text is None else Text((unknown, spring_text(frame, text, depth - 1)))
 
+    if type(text := force(value)) is str and (listed := _SPLIT_SETTING.fullmatch(text)):
+        value = listed[1]
     if type(force(value)) is Items:
         return Items([spring_text(frame, item, depth) for item in items_of(value)])
     return substituted(value, _PLACEHOLDER, setting) if depth and value is not NULL else value
@@ -124,10 +120,37 @@ def _spring_value(call: Call) -> Value:
 
 @rules.configured("ConfigurationProperties")
 def _spring_field(call: Call) -> Value | None:
-    if ir.last_name(call.receiver_node) not in ("String", "URI", "URL"):
-        return None
     key = f"{call.text(0, 'prefix') or call.text(None, 'value')}.{name_of(call.receiver)}"
-    return _spring_setting(call, key.lstrip("."), call.keywords["<default>"])
+    return _spring_bound(call, key.lstrip("."), call.receiver_node, call.keywords["<default>"])
+
+
+def _spring_bound(call: Call, key: str, declared: ir.Expr, default: Value) -> Value | None:
+    """What Spring binds to a field of this type. An object or a map has the keys below its own."""
+    name = ir.last_name(declared)
+    if name in ("String", "URI", "URL") or (name in ("List", "Set") and "topic" in key.lower()):
+        return _spring_setting(call, key, default)
+    if name == "Map":
+        return Handle("properties", {"<section>": f"{key}."})
+    is_named = type(declared) in (ir.Name, ir.Get)
+    kind = force(call.interpreter.evaluate(declared, call.frame)) if is_named else NULL
+    if type(kind) is not Class or "enum" in kind.node.traits:
+        return None
+    inner = replace(call, frame=call.interpreter.frame_of(kind))
+
+    def value_of(field: ir.Field) -> Value:
+        spend_on_text(len(key))
+        initial = call.interpreter.evaluate(field.value, inner.frame)
+        bound = _spring_bound(inner, f"{key}.{field.name}", field.type, initial)
+        return Unknown(field.name) if bound is None else bound
+
+    members = (member.node for [member, *_] in kind.members.values() if type(member) is Field)
+    fields = (field for field in members if "static" not in field.traits)
+    return Record({f.name: inner.frame.lazily(partial(value_of, f), f.name) for f in fields}, kind)
+
+
+@rules.call("properties:{get,getValue,getOrDefault,[]}")
+def _spring_entry(call: Call) -> Value:
+    return _spring_setting(call, _key_in_section(call), call.given(1)) if call.text(0) else UNKNOWN
 
 
 def _spring_setting(call: Call, key: str, default: Value) -> Value:
@@ -173,17 +196,6 @@ def _setting(call: Call) -> Value:
 
 def _key_in_section(call: Call) -> str:
     return first_literal(call.handle.fields["<section>"]) + call.text(0)
-
-
-@rules.value("config:*")
-def _option(call: Call) -> Value | None:
-    """A property of .NET's bound options is the one setting of that name, in any section."""
-    if call.language != "csharp":
-        return None
-    if (name := call.text(0)) == "CurrentValue":
-        return call.receiver
-    committed = call.interpreter.settings.dotnet_option(call.site.path, name)
-    return with_default(Unknown(name, env=name), committed or NULL)
 
 
 @rules.value("django.conf.settings.*")

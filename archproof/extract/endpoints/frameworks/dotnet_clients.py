@@ -31,8 +31,11 @@ _SENDS = re.compile(
 )
 
 
-def _registered(call: Call, names: Sequence[str]) -> Client:
-    """A client that the container configures for one of these classes or names."""
+def _registered(call: Call, names: Sequence[str], appends: bool = False) -> Client:
+    """A client that the container configures for one of these classes or names.
+
+    With `appends`, a path follows all of the base address, as it does in Refit.
+    """
     client = Client("httpclient", resolves=True, owner=unknown_of(call.receiver).owner)
 
     def complete(url: Value) -> Value:
@@ -42,7 +45,8 @@ def _registered(call: Call, names: Sequence[str]) -> Client:
             known = _registrations(call, name)
             for path in nearest(call.site.path, known):
                 if "BaseAddress" in known[path].fields:
-                    return known[path].url(url)
+                    base = known[path].fields["BaseAddress"]
+                    return join_url(base, url, False) if appends else known[path].url(url)
         return join_url(UNKNOWN_BASE, url, False)
 
     client.complete = complete
@@ -83,6 +87,15 @@ def _register(call: Call) -> Value:
     return Handle("httpclient.builder", {"client": client})
 
 
+@rules.call("RestService.For")
+def _refit_client(call: Call) -> None:
+    """Refit is given a client or an address for an interface, without the container."""
+    given = call.given(0, "client", "hostUrl")
+    client = given if isinstance(given, Client) else Client("httpclient", {"BaseAddress": given})
+    for name in call.texts(None, ir.TYPE_ARGUMENTS) if "BaseAddress" in client.fields else ():
+        _registrations(call, name)[call.site.path] = client
+
+
 @rules.call("httpclient:*")
 def _send(call: Call) -> Value:
     if match := _SENDS.fullmatch(call.name):
@@ -113,6 +126,5 @@ def _refit(interpreter: Interpreter, holder: Class) -> None:
     for function in methods_of(holder) if "interface" in holder.node.traits else ():
         for annotation in annotations(interpreter, function, *map(str.title, VERBS)):
             url = library.trimmed(annotation.given(0), "start", "/")
-            request(
-                annotation, annotation.name, url, _registered(annotation, [holder.name]), "refit"
-            )
+            client = _registered(annotation, [holder.name], appends=True)
+            request(annotation, annotation.name, url, client, "refit")

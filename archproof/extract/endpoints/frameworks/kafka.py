@@ -2,12 +2,15 @@
 
 import re
 
-from archproof.extract.endpoints.evaluation.interpreter import Call
+from archproof.extract.endpoints.evaluation.annotations import annotations, has_annotation
+from archproof.extract.endpoints.evaluation.classes import methods_of
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import literals
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
+    Class,
     Closure,
     External,
     Items,
@@ -15,6 +18,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
     name_of,
 )
+from archproof.extract.endpoints.frameworks.basics import spring_text
 from archproof.extract.endpoints.frameworks.brokers import (
     PUBLISHES,
     SUBSCRIBES,
@@ -28,7 +32,7 @@ _kafka = Broker(
     rules,
     "kafka",
     r"kafka|sarama|^I(Producer|Consumer)|(Producer|Consumer)Builder"
-    r"|^(StreamsBuilder|KStream|KTable|Topology)\b",
+    r"|^(ReceiverOptions|StreamsBuilder|KStream|KTable|Topology)\b",
     "kafka|producer|consumer",
 )
 _STREAMS = re.compile(r"(^|kafka\.streams\.(kstream\.)?)(StreamsBuilder|KStream|KTable|Topology)\b")
@@ -67,6 +71,17 @@ def _topology(call: Call) -> None:
         report_topics(call, SUBSCRIBES, "kafka", topics, is_sure)
 
 
+@rules.each_class
+def _micronaut(interpreter: Interpreter, holder: Class) -> None:
+    """Its class says whether a method sends to its topic or listens to it."""
+    is_client = has_annotation(holder, "KafkaClient")
+    for method in methods_of(holder):
+        if is_client or any(has_annotation(each, "KafkaListener") for each in (holder, method)):
+            for call in annotations(interpreter, method, "Topic"):
+                topics = spring_text(call.frame, call.given(0, "value"))
+                report_topics(call, PUBLISHES if is_client else SUBSCRIBES, "kafka", topics)
+
+
 _kafka.methods(PUBLISHES, "send send_and_wait produce Produce ProduceAsync", _sent)
 _kafka.functions(PUBLISHES, "ProducerRecord rdkafka.FutureRecord.to", argument(0))
 _kafka.functions(
@@ -84,3 +99,7 @@ _kafka.functions(
 _kafka.functions(SUBSCRIBES, "ContainerProperties", lambda call: Items(call.arguments))
 _kafka.functions(SUBSCRIBES, "kafka.ReaderConfig", argument(None, *_TOPIC))
 _kafka.annotated(SUBSCRIBES, "KafkaListener", argument(None, "topics"))
+_kafka.functions(PUBLISHES, "kgo.Record", argument(None, "Topic"))
+_kafka.functions(PUBLISHES, "kgo.DefaultProduceTopic SenderRecord.create", _sent)
+_kafka.functions(SUBSCRIBES, "kgo.ConsumeTopics", lambda call: Items(call.arguments))
+_kafka.methods(SUBSCRIBES, "subscription", argument(0))

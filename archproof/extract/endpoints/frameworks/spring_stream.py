@@ -1,6 +1,5 @@
 """Spring Cloud Stream. Code names a binding, and a setting gives that its destination."""
 
-import posixpath
 import re
 
 from archproof.extract.endpoints.evaluation.alternatives import (
@@ -11,7 +10,7 @@ from archproof.extract.endpoints.evaluation.annotations import (
     annotations,
 )
 from archproof.extract.endpoints.evaluation.classes import methods_of
-from archproof.extract.endpoints.evaluation.interpreter import Call, Frame, Interpreter
+from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
 from archproof.extract.endpoints.evaluation.texts import (
     first_literal,
@@ -42,15 +41,7 @@ _FUNCTIONS: dict[str, tuple[FactKind, ...]] = {
     "Consumer": (SUBSCRIBES,),
     "Function": (SUBSCRIBES, PUBLISHES),
 }
-_BUILD_FILES = ("pom.xml", "build.gradle", "build.gradle.kts")
 _BINDER = re.compile(r"stream-(?:binder-)?(kafka|rabbit)")
-
-
-def _build_file(frame: Frame) -> str:
-    folder = frame.interpreter.settings.jvm_project_of(frame.module.path)
-    project = frame.interpreter.project
-    paths = (posixpath.join(folder, name) for name in _BUILD_FILES)
-    return "".join(project.text(path) or "" for path in paths if path in project.paths)
 
 
 def _key(binding: str) -> str:
@@ -67,7 +58,7 @@ def _report(call: Call, kind: FactKind, binding: Value) -> Value | None:
     if "," in (listed := first_literal(target)):
         target = Items([name.strip() for name in listed.split(",")])
         names = []  # No one name is then the exchange.
-    binders = set(_BINDER.findall(_build_file(frame)))
+    binders = set(_BINDER.findall(call.interpreter.settings.jvm_build_file(call.site.path)))
     if binders == {"rabbit"}:  # There, a destination is an exchange.
         exchange, key = target if names else NULL, "#" if kind == SUBSCRIBES else NULL
         return report_topics(call, kind, "rabbitmq", Topic(target, exchange, key=key))
@@ -115,6 +106,6 @@ def _function(call: Call, bean_method: ir.Function) -> None:
             binding = (
                 settings.spring(path, f"spring.cloud.stream.function.bindings.{binding}") or binding
             )
-            has_library = re.search("cloud-(starter-)?stream", _build_file(call.frame))
+            has_library = re.search("cloud-(starter-)?stream", settings.jvm_build_file(path))
             if has_library or settings.spring(path, _key(binding)):
                 _report(call, kind, binding)
