@@ -164,8 +164,10 @@ class HostResolver:
         listening = [s for s in services if s.application and port in s.application.ports]
         listening = listening or [s for s in services if port in self._spring_ports(s)]
         fitting = [s for s in published if s in listening] or published or listening
-        if len(fitting) == 1:
-            yield Resolved(fitting[0], is_exact=False)
+        # Several builds of one application may each publish the port, in files of their own.
+        is_one_program = len({s.application or s for s in published}) == 1
+        if len(fitting) == 1 or is_one_program:
+            yield from (Resolved(service, is_exact=False) for service in fitting)
 
     def _spring_ports(self, service: Service) -> list[int]:
         """A config server may give the port. Where nothing does, it is Spring's default."""

@@ -52,3 +52,13 @@ def test_a_page_that_maven_builds_belongs_to_its_server(tmp_path):
         "web/src/main/webui/a.js": "fetch('http://api/api/items');",
     }
     assert map_edges(mapped(tmp_path, shop=files)) == {("web", "api", "call")}
+
+
+def test_localhost_that_a_deployment_gives_means_who_publishes_the_port(tmp_path):
+    web = {"build": "web", "environment": {"API_BASE_URL": "http://localhost:8082"}}
+    files = {
+        "compose.yaml": compose(web=web, api={"build": "api", "ports": ["8082:8082"]}),
+        "api/app.py": "x = 1",
+        "web/app.py": "x = 1",
+    }
+    assert map_edges(mapped(tmp_path, shop=files)) == {("web", "api", "call")}

@@ -4,6 +4,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
+from archproof.languages import is_test
 from archproof.languages.analysis import Project
 from archproof.languages.typescript.manifests import JsonObject, load, mapping, strings
 from archproof.languages.typescript.paths import glob_pattern
@@ -121,7 +122,20 @@ class Packages:
         # Other tools, such as Rush, list the members where we do not look.
         if is_local and len(namesakes := self.by_name.get(name, [])) == 1:
             return PackageLink(namesakes[0], True, True, namesakes[0].problems)
+        if owner and (published := self._published_here(name, version)):
+            return PackageLink(published, True, False, published.problems)
         return PackageLink(None, bool(owner), is_local, problems, name if renamed else None)
+
+    def _published_here(self, name: str, version: str) -> Package | None:
+        """Services often take their shared code from a registry, although its source lies beside.
+
+        Only a scope shows that the name is the repository's own.
+        """
+        namesakes = self.by_name.get(name, []) if name.startswith("@") else []
+        if len(namesakes) != 1 or namesakes[0].fields.get("private"):
+            return None
+        is_fixture = is_test(join(namesakes[0].directory, "index.js"))
+        return None if is_fixture or not _may_satisfy(namesakes[0], version) else namesakes[0]
 
     def _link_by_path(self, target: str) -> PackageLink:
         if target not in self._project.directories:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from archproof.formats.addresses import NetworkAddress, addresses_in
+from archproof.links import hosts
 from archproof.links.directory import Service
 from archproof.links.service_settings import SettingValue
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
@@ -65,7 +66,22 @@ def _edges(
     lines: tuple[Evidence, ...],
     code: SystemCode,
 ) -> Iterator[Edge]:
-    """Only an exact name counts, since no call confirms the guess."""
+    """Only an exact name counts, since no call confirms the guess.
+
+    So does a port that a deployment publishes, if it gives `localhost` to a service for its pages.
+    """
     destination = code.resolver.destination(service, address, variant, lines)
-    if exact := [resolved for resolved in destination.answered_by if resolved.is_exact]:
+    files = {run.workload.file for run in service.workloads}
+    is_for_pages = hosts.is_local(address.host) and any(line.file in files for line in lines)
+    if exact := [
+        resolved
+        for resolved in destination.answered_by
+        if resolved.is_exact
+        or (is_for_pages and _publishes(resolved.service, address.port, service))
+    ]:
         yield from edges_to(destination._replace(answered_by=exact), (), code, "probable")
+
+
+def _publishes(other: Service, port: int | None, caller: Service) -> bool:
+    is_another = other.application != caller.application and not other.product
+    return is_another and any(port in run.workload.ports for run in other.workloads)
