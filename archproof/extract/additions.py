@@ -14,6 +14,7 @@ from archproof.languages import BY_SUFFIX
 from archproof.languages.trees import trees_of
 
 _FUNCTION = re.compile(r"(?:function|method)_(?:definition|declaration|item)")
+_SERIALISING = re.compile(rb"@Json[A-Z]|[mM]arshal(?:JSON|Text)|@\w+_serializer|toJSON\(")
 _STATEMENTS = ("block", "statement_block", "statements", "statement_list")
 
 
@@ -38,8 +39,9 @@ def only_adds(suffix: str, old: bytes, new: bytes, skips_bodies: bool = False) -
     except RecursionError:
         return False
     added = b"\n".join(node.text or b"" for node in comparison.added)
-    # Python's `__all__` hides the names that it does not list.
-    return is_kept and not has_marker(added) and not (old and b"__all__" in added)
+    # Python's `__all__` hides the names that it does not list. A serialiser's hook may hide keys.
+    is_hiding = b"__all__" in added or _SERIALISING.search(added)
+    return is_kept and not has_marker(added) and not (old and is_hiding)
 
 
 class _Comparison:

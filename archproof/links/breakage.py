@@ -218,19 +218,8 @@ class Breakage:
         touched = [site for site in served if handlers.may_reshape(old.changed, site)]
         used = {link.provider for link in self._relying_on(touched, served)} if touched else set()
         earlier = old.repository.sites(PROVIDING) if used else []
-        # A route that moved to another file or service is still the one that callers knew.
-        anywhere = {identity(site.address): site for site in earlier}
-        at_home = {(self._server(site), identity(site.address)): site for site in earlier}
-        in_file = {(site.placed.file, identity(site.address)): site for site in earlier}
-        routes = {
-            site: in_file.get((site.placed.file, key))
-            or at_home.get((self._server(site), key), anywhere[key])
-            for site in touched
-            if site in used and (key := identity(site.address)) in anywhere
-        }
-        yield from (
-            handlers.compare(old.repository, self._here, routes, old.changed) if routes else ()
-        )
+        routes = handlers.predecessors(filter(used.__contains__, touched), earlier, self._server)
+        return handlers.compare(old.repository, self._here, routes, old.changed)
 
     def _providers(self, address: Address, file: str) -> Iterator[Site]:
         """What serves a defined endpoint here, perhaps under a prefix that the document lacks."""

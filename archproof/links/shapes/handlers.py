@@ -1,16 +1,17 @@
 """Compares what the handlers of routes declare, in the way that documents are compared."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from archproof.formats.json_nodes import Files, Node
 from archproof.formats.openapi import Body, Operation, Parameter
 from archproof.languages import is_test, running_language
 from archproof.links.repositories import LinkedRepository
+from archproof.links.routes import identity
 from archproof.links.shapes import Break
 from archproof.links.shapes.openapi import Operations
-from archproof.links.shapes.walk import Change
+from archproof.links.shapes.walk import NOWHERE, Change
 from archproof.links.values import Site
 
 _SETTINGS = re.compile(r"(application|bootstrap)[^/]*\.(properties|ya?ml)$|\.(csproj|props)$")
@@ -29,6 +30,18 @@ def may_reshape(changed: Sequence[str], route: Site) -> bool:
     return False
 
 
+def predecessors(
+    routes: Iterable[Site], earlier: Sequence[Site], server: Callable[[Site], object]
+) -> dict[Site, Site]:
+    """A route that moved to another file or service is still the one that its callers knew."""
+
+    def keys(site: Site) -> list[object]:
+        return [(home, identity(site.address)) for home in (site.placed.file, server(site), None)]
+
+    known = {key: site for site in earlier for key in keys(site)}
+    return {route: known[key] for route in routes for key in reversed(keys(route)) if key in known}
+
+
 def compare(
     old: LinkedRepository,
     new: LinkedRepository,
@@ -36,23 +49,36 @@ def compare(
     changed: Sequence[str],
 ) -> Iterator[tuple[str, Break]]:
     """`routes` has the predecessor of each route. Each break comes after the path of its file."""
+    if not routes:
+        return
     before, after = old.shapes_of(routes.values()), new.shapes_of(routes)
     comparison = Operations()
     for route, earlier in routes.items():
-        was, now, here = before.get(earlier), after.get(route), (route.placed.file, route.fact.line)
+        was, now = before.get(earlier), after.get(route)
         if was is None and now is None:
             continue
         if was is None or now is None or "is_cut" in was or "is_cut" in now:
-            changes = [Change("the handler", "could not be read in both states", here, is_gap=True)]
+            changes = [_gap("the handler", "could not be read both before and after the change")]
+        elif "response" not in now and was.get("response", {}).get("$ref", "#")[0] != "#":
+            changes = [_gap("response", "had a type that could not be read, and now has none")]
+            was = {key: value for key, value in was.items() if key != "response"}
+            changes += comparison.changes(_operation(earlier, was), _operation(route, now))
         else:
             changes = list(comparison.changes(_operation(earlier, was), _operation(route, now)))
             if broken := changes and {*was["broken"], *now["broken"]}.intersection(changed):
-                text = f"may have changed with {min(broken)}, which could not be parsed"
-                changes = [Change("a type", text, here, is_gap=True)]
-        for change in dict.fromkeys(map(_without_hidden_keys, changes)):
-            file, line = change.place if change.place[0] else here
+                changes = [
+                    _gap("a type", f"may have changed in {min(broken)}, which did not parse")
+                ]
+        # One edit may make a field required and refuse null too. The first change tells enough.
+        shown = [*map(_without_hidden_keys, changes)]
+        for change in reversed({(c.field, c.is_gap): c for c in reversed(shown)}.values()):
+            file, line = change.place if change.place[0] else (route.placed.file, route.fact.line)
             found = Break(route.address, change.field, change.change, line, change.response_path)
             yield file, found._replace(provider=route, is_gap=change.is_gap)
+
+
+def _gap(field: str, reason: str) -> Change:
+    return Change(field, reason, NOWHERE, is_gap=True)
 
 
 def _without_hidden_keys(change: Change) -> Change:
@@ -65,6 +91,7 @@ def _without_hidden_keys(change: Change) -> Change:
 
 def _operation(route: Site, shape: Mapping[str, Any]) -> Operation:
     root, (method, _, path) = Files().add("", shape), route.address.name.partition(" ")
+    path = re.sub(r"\{\*?(\w+)[^/]*\}", r"{\1}", path)  # without the constraints of its holes
     parameters = tuple(map(_parameter, root.at("parameters").items()))
     kind = next((kind for kind in _MEDIA if kind in shape), None)
     request = (

@@ -78,7 +78,7 @@ func main() {
         ({'"count"': '"Count"'}, ""),
         (
             {'"count"': '"count" binding:"required"'},
-            "request.count is newly required; request.count may no longer be null",
+            "request.count is newly required",
         ),
         ({"max=8": "max=4"}, "request.code changed its maxLength from 8 to 4"),
         ({'form:"q"': 'form:"text"'}, "query.q was removed"),

@@ -46,7 +46,7 @@ export class Api {
         ({"ok: true": "done: true"}, "response.ok was removed"),
         (
             {"@IsOptional() ": ""},
-            "request.count is newly required; request.count may no longer be null",
+            "request.count is newly required",
         ),
         ({"(8)": "(4)"}, "request.code changed its maxLength from 8 to 4"),
         (

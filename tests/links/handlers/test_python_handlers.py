@@ -108,6 +108,12 @@ CONFIRMED = [
 VALIDATOR = '\n    @field_validator("total")\n    def check(cls, value): ...'
 WRITER = "\n    @model_serializer\n    def write(self): ..."
 OTHERS = [
+    (
+        {
+            "model_config = ConfigDict(alias_generator=to_camel)": "class Config:\n        alias_generator = to_camel"
+        },
+        "",
+    ),
     ({"q: str | None = None": "q: str"}, "query.q is newly required"),
     ({"total: int": "total: int" + VALIDATOR}, ""),
     ({"total: int": "total: int = 0"}, ""),
@@ -139,7 +145,10 @@ def document_of(files, monkeypatch):
 @pytest.mark.parametrize(("edits", "expected"), CONFIRMED)
 def test_fastapis_own_document_changes_alike(edits, expected, monkeypatch):
     old, new = (document_of(files, monkeypatch) for files in (FILES, edited(FILES, edits)))
-    assert "; ".join(sorted({str(change) for _, change in openapi.compare(old, new)})) == expected
+    assert (
+        "; ".join(sorted({str(c).removesuffix(".0") for _, c in openapi.compare(old, new)}))
+        == expected
+    )
 
 
 def test_a_change_is_located_at_its_field_and_a_removal_at_its_class():

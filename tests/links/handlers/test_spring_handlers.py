@@ -76,7 +76,7 @@ class Api {
         ({"String text": "String body"}, "gap at response"),
         (
             {"Integer count": "@NotNull Integer count"},
-            "request.count is newly required; request.count may no longer be null",
+            "request.count is newly required",
         ),
         ({"Integer count": "@NotNull Integer count", "@Valid ": ""}, ""),
         ({"Integer count": '@JsonAlias("count") Integer amount, String more'}, ""),

@@ -50,6 +50,9 @@ class _Detailed(Lowering):
             return self._dotnet_enum(node)
         if kind == "anonymous_object_creation_expression":
             return ("map", tuple(self._anonymous_entries(node)), line_of(node))
+        if (pattern := child(node, "declaration_pattern")) and field(pattern, "name"):
+            variable = ("let", name_of(pattern), None, None, name_of(pattern, "type"))
+            return ("any", (lowered, variable))
         if type(lowered) is not tuple:
             return lowered
         if kind in _DECLARATIONS and (declared := field(node, "type")):

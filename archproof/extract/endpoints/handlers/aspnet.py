@@ -85,9 +85,7 @@ def _place(
         return "form"
     if core.kind == "scalar" or core.name.lower() in SystemTextJson.SCALARS:
         return "path" if _in_path(name, path) else "query"
-    if notes.has("FromServices", "FromKeyedServices") or (
-        core.kind != "list" and _SERVICE.fullmatch(core.name)
-    ):
+    if notes.has("FromServices", "FromKeyedServices") or _is_service(core):
         return None
     if core.kind == "unknown":
         found.unread.add(core.name or name)
@@ -95,6 +93,21 @@ def _place(
     if not {"GET", "HEAD", "DELETE"}.issuperset(route.methods):
         return "body"
     return "query" if route.handler or core.kind == "list" else None
+
+
+def _is_service(found: DataType) -> bool:
+    """A class of the repository is one if a request could set nothing of it."""
+    if any(
+        each.kind == "unknown" and _SERVICE.fullmatch(each.name)
+        for each in found.ancestry()
+        if each is found or "Context" in each.name
+    ):
+        return True
+    is_record = bool(found.holder and "record" in found.holder.node.traits)
+    is_settable = is_record or any("settable" in traits(each) for each in found.every_field())
+    return found.kind == "object" and not (
+        is_settable or any("property" in traits(each) for each in found.fields)
+    )
 
 
 def _response(route: Route, handler: Closure, body: Body) -> DataType:

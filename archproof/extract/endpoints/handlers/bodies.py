@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from archproof.extract.endpoints.data_types import NULL_TYPE, UNKNOWN_TYPE, DataField, DataType
+from archproof.extract.endpoints.data_types import NULL_TYPE, UNKNOWN_TYPE, DataType
 from archproof.extract.endpoints.data_types.declared import class_type
 from archproof.extract.endpoints.data_types.written import read_type, split
 from archproof.extract.endpoints.data_types.zod import zod_type
@@ -12,15 +12,19 @@ from archproof.extract.endpoints.evaluation.classes import declare_class
 from archproof.extract.endpoints.evaluation.interpreter import Frame
 from archproof.extract.endpoints.evaluation.values import Class, Closure, Scope
 from archproof.extract.endpoints.handlers import Place
-from archproof.extract.endpoints.handlers.inference import Inference, is_known, one_of
+from archproof.extract.endpoints.handlers.inference import (
+    Inference,
+    is_known,
+    is_vague,
+    more_exact,
+    one_of,
+)
+from archproof.extract.endpoints.handlers.results import FAILURE, SUCCESS, body_of_result, status_of
 from archproof.languages import ir
 
-# A variable has one of these types if it holds a status, or what the framework hands the handler.
-_SUCCESS, _FAILURE, EXCHANGE = (DataType("unknown") for _ in range(3))
-_STATUS = re.compile(
-    r"(?:http\.Status|fiber\.Status|.*(?:HttpStatus|HTTPStatus|StatusCodes)\.|.*status\.HTTP_)(\w+)"
-)
-_SUCCEEDING = re.compile(r"(?i)(status)?2\d\d.*|ok|created|accepted|no_?content|partial_?content")
+EXCHANGE = DataType("unknown")  # the type of the request or response that a handler is given
+_STREAMS = ("NewEncoder", "NewDecoder", "ReadAll")
+_TYPE_PARAMETER = re.compile(r"[A-Z]\d?|T[A-Z]\w+")
 _SENDING = re.compile(r"(Indented|Pure|Secure|Ascii)?JSON(Pretty)?|json|send")
 _DECODING: dict[str, Place] = {
     **dict.fromkeys(("ShouldBindJSON", "BindJSON", "ShouldBind", "Bind", "BodyParser"), "body"),
@@ -28,16 +32,7 @@ _DECODING: dict[str, Place] = {
     **dict.fromkeys(("ShouldBindQuery", "BindQuery", "QueryParser"), "query"),
     **dict.fromkeys(("ShouldBindHeader", "BindHeader"), "header"),
 }
-# The results of ASP.NET, Spring, Flask and Starlette that hold a body, and those that are errors.
-_RESULTS = re.compile(
-    r"Ok|ok|body|bodyValue|Json|(Created|Accepted)(At(Action|Route))?|(Ok)?ObjectResult|JsonResult"
-    r"|StatusCode|ResponseEntity|jsonify|(OR|U)?JSONResponse|make_response|just|FromResult"
-)
-_ERRORS = re.compile(
-    r"(?i)(NotFound|BadRequest|Unauthorized|Forbid|Conflict|(Validation)?Problem"
-    r"|UnprocessableEntity|InternalServerError|NoContent|Redirect\w*|abort)(Object)?(Result)?"
-)
-_CHANGING = ("update", "put", "putAll", "pop", "setdefault", "Add", "assign", "delete", "remove")
+_CHANGING = ("update", "putAll", "pop", "setdefault", "Add", "assign", "delete", "remove")
 _ADDING = ("append", "push", "add", "Add")
 
 
@@ -47,6 +42,7 @@ class Exchange:
 
     sent: list[DataType] = field(default_factory=list)
     decoded: dict[Place, DataType] = field(default_factory=dict)
+    encoded: DataType | None = None  # the last value that Go code turned into JSON
     has_failed: bool = False  # an error's status was set on the way here
 
 
@@ -58,10 +54,8 @@ class Body(Inference):
 
     @classmethod
     def of_handler(cls, handler: Closure, frame: Frame, is_given_exchange: bool = False) -> "Body":
-        body, owner = (
-            cls(frame, handler.node.line),
-            handler.this if type(handler.this) is Class else handler.of,
-        )
+        body = cls(frame, handler.node.line)
+        owner = handler.this if type(handler.this) is Class else handler.of
         this = class_type(frame, owner) if owner else UNKNOWN_TYPE
         body.given = next((t.given for t in this.ancestry() if t.holder is handler.of), {})
         body.enter(handler.node, [EXCHANGE] * 3 if is_given_exchange else [], this)
@@ -73,8 +67,10 @@ class Body(Inference):
         for parameter in function.parameters:
             is_self = parameter.kind == "self" and not self.frame.interpreter.family.is_nominal
             passed = this if is_self else next(given, UNKNOWN_TYPE)
+            if _TYPE_PARAMETER.fullmatch(text := parameter.type_text.lstrip(": ")):
+                self.given = {text: passed, **self.given}
             said = self.declared(parameter.type_text)
-            is_marker = passed in (EXCHANGE, _SUCCESS, _FAILURE)
+            is_marker = passed in (EXCHANGE, SUCCESS, FAILURE)
             found = said if is_known(said) and not is_marker else passed
             self.variables[str(parameter.pattern)] = found
             if passed is EXCHANGE:
@@ -93,16 +89,16 @@ class Body(Inference):
         """The declared type, or else what the function is seen to return."""
         said = self.declared(function.returns_text)
         is_passed = EXCHANGE in self.variables.values()
-        if not is_known(said) or is_passed:
+        if is_vague(said) or is_passed:
             self.visit(function.body)
-        seen = one_of(self.returned)
-        return said if is_known(said) or (said.parts and not is_known(seen)) else seen
+        return more_exact(said, one_of(self.returned))
 
     def run(self, function: Closure, arguments: Sequence[DataType], this: DataType) -> DataType:
         frame = self.frame.interpreter.frame_of(function)
         inner = Body(frame, function.node.line, self.depth + 1)
         inner.given = next((t.given for t in this.ancestry() if t.holder is function.of), {})
         inner.exchange, had_failed = self.exchange, self.exchange.has_failed
+        self.exchange.has_failed |= FAILURE in arguments and EXCHANGE in arguments
         inner.enter(function.node, arguments, this)
         found = inner.result(function.node)
         self.exchange.has_failed = had_failed
@@ -122,10 +118,13 @@ class Body(Inference):
             case ir.Case(body=body):
                 self._branch(body)
             case ir.Let(pattern=str(name)) | ir.Const(name=name):
-                said, seen = self.declared(node.type_text), self.type_of(node.value)
-                is_said = is_known(said) and seen not in (_SUCCESS, _FAILURE)
-                self.variables[name] = said if is_said else seen
-                if is_said and (place := self._part_of_request(node.value)):
+                said, seen = (
+                    self.declared(node.type_text or ir.dotted(node.type)),
+                    self.type_of(node.value),
+                )
+                is_status = seen in (SUCCESS, FAILURE)
+                self.variables[name] = seen if is_status else more_exact(said, seen)
+                if is_known(said) and (place := self._part_of_request(node.value)):
                     self._decode(place, said)
             case ir.Assign(target=target, value=value):
                 self._assign(target, self.type_of(value))
@@ -158,9 +157,9 @@ class Body(Inference):
     def _return(self, value: ir.Expr) -> None:
         if self.frame.interpreter.language == "python" and isinstance(value, ir.List):
             status = self.type_of(value.items[1]) if len(value.items) > 1 else None
-            if status is _FAILURE:  # Flask's `return body, 404`
+            if status is FAILURE:  # Flask's `return body, 404`
                 return
-            value = value.items[0] if status is _SUCCESS else value
+            value = value.items[0] if status is SUCCESS else value
         found = self.type_of(value)
         if not self.exchange.has_failed:
             self.returned.append(found)
@@ -168,7 +167,7 @@ class Body(Inference):
     def _assign(self, target: ir.Expr, found: DataType) -> None:
         if isinstance(target, ir.Name):
             before = self.variables.get(target.identifier, UNKNOWN_TYPE)
-            if (not is_known(before) and before is not _SUCCESS) or before is NULL_TYPE:
+            if not is_known(before) or before is NULL_TYPE or found is SUCCESS:
                 self.variables[target.identifier] = found
         elif isinstance(target, ir.Get | ir.Index) and isinstance(target.holder, ir.Name):
             name, key = target.holder.identifier, target[2]
@@ -176,7 +175,7 @@ class Body(Inference):
             if holder is EXCHANGE and key == "body":  # Koa
                 self._send(found)
             elif holder is EXCHANGE and key in ("status", "statusCode"):
-                self.exchange.has_failed = found is _FAILURE
+                self.exchange.has_failed = found is FAILURE
             elif _is_literal(holder) and isinstance(key, str):
                 others = [each for each in holder.fields if each.name != key]
                 self.variables[name] = replace(holder, fields=[*others, self.entry(key, found)])
@@ -189,10 +188,11 @@ class Body(Inference):
             self.variables[name] = UNKNOWN_TYPE
 
     def type_of(self, node: ir.Expr) -> DataType:
-        if type(node) is int and 200 <= node < 600:
-            return _SUCCESS if node < 300 else _FAILURE
-        if isinstance(node, ir.Get) and (match := _STATUS.fullmatch(ir.dotted(node))):
-            return _SUCCESS if _SUCCEEDING.fullmatch(match[1]) else _FAILURE
+        if status := status_of(node):
+            return status
+        if isinstance(node, ir.If | ir.Block):  # They may declare variables on the way.
+            for earlier in [node.test] if isinstance(node, ir.If) else node.statements[:-1]:
+                self.visit(earlier)
         if isinstance(node, ir.Function):  # a callback, which may send the response
             returned, self.returned = self.returned, []
             self.variables |= {str(p.pattern): UNKNOWN_TYPE for p in node.parameters}
@@ -204,18 +204,10 @@ class Body(Inference):
         is_part = isinstance(node, ir.Get) and node.name in ("Body", "Request", "Writer")
         return EXCHANGE if is_part and self._is_exchange(node) else found
 
-    def entry(self, name: str, found: DataType) -> DataField:
-        is_number = found in (_SUCCESS, _FAILURE)
-        return super().entry(name, DataType("scalar", "number") if is_number else found)
-
     def _is_exchange(self, node: ir.Expr) -> bool:
         """Whether a chain such as `res.status(200)` starts at the request or the response."""
         while isinstance(node, ir.Get | ir.Call):
-            if isinstance(node, ir.Call) and ir.last_name(node) in (
-                "NewEncoder",
-                "NewDecoder",
-                "ReadAll",
-            ):
+            if isinstance(node, ir.Call) and ir.last_name(node) in _STREAMS:
                 return any(map(self._is_exchange, node.arguments))
             node = node.holder if isinstance(node, ir.Get) else node.callee
         return isinstance(node, ir.Name) and self.variables.get(node.identifier) is EXCHANGE
@@ -247,53 +239,24 @@ class Body(Inference):
                 self._decode(place, schema)
         if self.frame.interpreter.language in ("go", "typescript"):
             return self._exchange(name, holder, call) or super().result_of(call)
-        if (
-            _ERRORS.fullmatch(name)
-            and not self.variables.get(ir.dotted(holder), UNKNOWN_TYPE).holder
-        ):
-            return NULL_TYPE
-        return self._result_with_body(name, holder, call) or super().result_of(call)
+        return body_of_result(self, call) or super().result_of(call)
 
     def _change(self, variable: str, method: str, call: ir.Call) -> None:
         found = self.variables[variable]
         if found.kind == "list" and method in _ADDING and call.arguments and not is_known(found):
             self.variables[variable] = replace(found, parts=(self.type_of(call.arguments[0]),))
+        elif method == "put" and call.arguments[1:] and (_is_literal(found) or is_vague(found)):
+            self.variables[variable] = found if _is_literal(found) else self.literal([])
+            entry = ir.Index("index", ir.Name("name", variable), call.arguments[0])
+            self._assign(entry, self.type_of(call.arguments[1]))
         elif method in _CHANGING:
             self._forget(variable)
-
-    def _result_with_body(self, name: str, holder: ir.Expr, call: ir.Call) -> DataType | None:
-        is_foreign = (
-            isinstance(holder, ir.Name)
-            and holder.identifier[:1].islower()
-            and holder.identifier not in ("this", "flask")
-        )
-        if is_foreign or not (_RESULTS.fullmatch(name) or name == "build"):
-            return None
-        chain = [link for link in ir.walk(holder) if isinstance(link, ir.Call)]
-        if name == "build":
-            return NULL_TYPE if ir.dotted(holder).startswith("ResponseEntity") else None
-        keywords = dict(call.keywords)
-        statuses = [
-            *call.arguments,
-            *keywords.values(),
-            *(a for link in chain for a in link.arguments),
-        ]
-        types = [self.type_of(node) for node in statuses]
-        if _FAILURE in types or any(_ERRORS.fullmatch(ir.last_name(link)) for link in chain):
-            return NULL_TYPE
-        if named := keywords.get("content", keywords.get("value")):
-            return self.type_of(named)
-        if name == "jsonify" and keywords:
-            return self.literal([(None if key == "**" else key, v) for key, v in call.keywords])
-        values = [found for found in types[: len(call.arguments)] if found is not _SUCCESS]
-        is_last = name.startswith(("Created", "Accepted"))
-        return values[-1 if is_last else 0] if values else NULL_TYPE
 
     def _exchange(self, name: str, holder: ir.Expr, call: ir.Call) -> DataType | None:
         """Calls on Go's and Node's request and response."""
         is_rendered = ir.dotted(holder) == "render" and any(map(self._is_exchange, call.arguments))
         if ir.dotted(call) in ("json.Marshal", "json.MarshalIndent") and call.arguments:
-            return self.type_of(call.arguments[0])
+            self.exchange.encoded = self.type_of(call.arguments[0])
         is_decoding = ir.dotted(call) == "json.Unmarshal" and len(call.arguments) == 2
         if is_decoding and self.type_of(call.arguments[0]) is EXCHANGE:
             self._decode("body", self.type_of(call.arguments[1]))
@@ -302,23 +265,19 @@ class Body(Inference):
         if isinstance(holder, ir.Call):
             self.type_of(holder)
         given = [self.type_of(argument) for argument in call.arguments]
-        values = [found for found in given if found not in (_SUCCESS, _FAILURE, EXCHANGE)]
+        values = [found for found in given if found not in (SUCCESS, FAILURE, EXCHANGE)]
         if name in ("status", "Status", "code", "WriteHeader"):
-            self.exchange.has_failed = _SUCCESS not in given
+            self.exchange.has_failed = SUCCESS not in given
         elif (name in _DECODING or name == "DecodeJSON") and values:
             self._decode(_DECODING.get(name, "body"), values[0])
-        elif (_SENDING.fullmatch(name) or name in ("Encode", "Write")) and values:
-            has_status = (
-                self.frame.interpreter.language == "go" and len(given) > 1 and not is_rendered
-            )
-            is_text = name in ("send", "Write") and values[0].core.kind in ("scalar", "unknown")
-            if _FAILURE not in given and (given[0] is _SUCCESS or not has_status) and not is_text:
+        elif name == "Write" and self.exchange.encoded:
+            self._send(self.exchange.encoded)
+        elif (_SENDING.fullmatch(name) or name == "Encode") and values and FAILURE not in given:
+            has_status = self.frame.interpreter.language == "go" and given[1:] and not is_rendered
+            is_text = name == "send" and values[0].core.kind in ("scalar", "unknown")
+            if (given[0] is SUCCESS or not has_status) and not is_text:
                 self._send(values[0])
-        return (
-            EXCHANGE
-            if name in ("NewEncoder", "NewDecoder", "ReadAll", "Response", "Request")
-            else UNKNOWN_TYPE
-        )
+        return EXCHANGE if name in (*_STREAMS, "Response", "Request") else UNKNOWN_TYPE
 
 
 def _is_literal(found: DataType) -> bool:

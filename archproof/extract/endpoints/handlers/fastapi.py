@@ -1,5 +1,6 @@
 """What FastAPI reads from the declaration of a handler."""
 
+import re
 from dataclasses import replace
 
 from archproof.extract.endpoints.data_types import UNKNOWN_TYPE, DataType, mapped
@@ -119,7 +120,7 @@ class _Parameters:
         inputs.append(Input(place, value, self._serialiser))
 
     def _place(self, name: str, core: DataType) -> Place | None:
-        if f"{{{name}}}" in self._path or f"{{*{name}}}" in self._path:
+        if re.search(rf"\{{\*?{re.escape(name)}\b", self._path):
             return "path"
         if "UploadFile" in (core.name, *(part.name for part in core.parts)):
             return "form"

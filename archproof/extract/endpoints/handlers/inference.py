@@ -1,6 +1,7 @@
 """The type of an expression in a handler, as far as declarations and literals show it."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
@@ -24,16 +25,32 @@ _KEEPING = re.compile(
 )
 _PICKING = re.compile(r"(First|Single|Last)(OrDefault)?(Async)?|Find(Async)?|find(First)?")
 _CONSTRUCTING = ("model_validate", "from_orm", "parse_obj", "model_construct")
+_MAP_MAKERS = ("gin.H", "echo.Map", "fiber.Map", "render.M", "dict")
 _MOST_CALLS = 4
 
 
 def is_known(found: DataType) -> bool:
     core = found.core
-    if core.kind in ("list", "map"):
-        return core.parts[0].core.kind != "unknown" or (
-            core.kind == "list" and bool(core.parts[0].name)
-        )
-    return core.kind != "unknown"
+    return is_known(core.parts[0]) if core.kind in ("list", "map") else core.kind != "unknown"
+
+
+def is_vague(found: DataType) -> bool:
+    """Whether a value may show more than this type, as with a map or a raw generic class."""
+    core = found.core
+    if core.kind == "list":
+        return is_vague(core.parts[0])
+    return core.kind in ("unknown", "map") or UNKNOWN_TYPE in core.given.values()
+
+
+def more_exact(declared: DataType, seen: DataType) -> DataType:
+    """An envelope from a library, such as `Page<Order>`, says more than what is put into it."""
+    if not is_vague(declared) or (
+        declared.core.kind == "unknown" and any(map(is_known, declared.core.parts))
+    ):
+        return declared
+    is_empty = seen.core.kind == "nothing" and declared is not UNKNOWN_TYPE
+    has_parts = bool(declared.core.parts or declared.core.holder)
+    return declared if is_empty or (has_parts and not is_known(seen)) else seen
 
 
 def one_of(choices: Sequence[DataType]) -> DataType:
@@ -45,7 +62,7 @@ def one_of(choices: Sequence[DataType]) -> DataType:
     return DataType("union", parts=tuple(present))
 
 
-class Inference:
+class Inference(ABC):
     """It knows the variables of one run of one function."""
 
     def __init__(self, frame: Frame, line: int, depth: int = 0) -> None:
@@ -60,9 +77,9 @@ class Inference:
     def declared(self, text: str) -> DataType:
         return data_type(self.frame, text, self.line, self.given) if text else UNKNOWN_TYPE
 
+    @abstractmethod
     def run(self, function: Closure, arguments: Sequence[DataType], this: DataType) -> DataType:
         """What a function of the repository returns."""
-        raise NotImplementedError
 
     def type_of(self, node: ir.Expr) -> DataType:
         spend()
@@ -82,8 +99,7 @@ class Inference:
                 core = self.type_of(holder).core
                 return core.parts[0] if core.kind in ("list", "map") else UNKNOWN_TYPE
             case ir.Cast(value=value, text=text):
-                inner, said = self.type_of(value), self.declared(text or ir.dotted(node.type))
-                return said if is_known(said) else inner
+                return more_exact(self.declared(text or ir.dotted(node.type)), self.type_of(value))
             case ir.Map(entries=entries):
                 return self.literal(entries)
             case ir.List(items=items):
@@ -118,6 +134,15 @@ class Inference:
         result.fields.reverse()
         return result
 
+    def literal_of_keywords(self, call: ir.Call) -> DataType:
+        """Go's keys come with their quotes, and any other key there is a variable."""
+        is_go, entries = self.frame.interpreter.language == "go", list[tuple[ir.Expr, ir.Expr]]()
+        for key, value in call.keywords:
+            is_named = is_go and key[:1] not in '"`'
+            name = ir.read(ir.path_of(key.split("."))) if is_named else key.strip('"`')
+            entries.append((None if key == "**" else name, value))
+        return self.literal(entries)
+
     def entry(self, name: str, found: DataType) -> DataField:
         """A null in a literal only holds the place of a value."""
         return DataField(name, UNKNOWN_TYPE if found is NULL_TYPE else found, self.site, True)
@@ -141,21 +166,10 @@ class Inference:
         holder = callee.holder if isinstance(callee, ir.Get) else None
         if call.created:
             return self.declared(call.created)
-        if (
-            name in ("H", "Map", "dict")
-            and not call.arguments
-            and (call.keywords or name != "dict")
-            and (holder is None or name != "dict")
-        ):
-            return self.literal(
-                [(None if k == "**" else k.strip('"`'), v) for k, v in call.keywords]
-            )
-        if name in ("of", "mapOf") and ir.dotted(callee) in ("Map.of", "mapOf"):
-            return (
-                self.literal(list(zip(call.arguments[::2], call.arguments[1::2], strict=False)))
-                if name == "of"
-                else UNKNOWN_TYPE
-            )
+        if ir.dotted(callee) in _MAP_MAKERS and not call.arguments:
+            return self.literal_of_keywords(call)
+        if ir.dotted(callee) == "Map.of":
+            return self.literal(list(zip(call.arguments[::2], call.arguments[1::2], strict=False)))
         if ir.dotted(callee) in ("List.of", "listOf", "Arrays.asList"):
             return self.type_of(ir.List("list", call.arguments))
         if name in ("parse", "parseAsync") and (schema := zod_type(self.frame, holder)):
@@ -166,12 +180,8 @@ class Inference:
         arguments = [self.type_of(argument) for argument in call.arguments]
         for target in self._targets(callee, this):
             if type(target) is Class:
-                generic = f"<{', '.join(call.type_texts)}>" if call.type_texts else ""
-                return (
-                    self.declared(ir.dotted(callee) + generic)
-                    if generic
-                    else class_type(self.frame, target)
-                )
+                text = f"{ir.dotted(callee)}<{', '.join(call.type_texts)}>"
+                return self.declared(text) if call.type_texts else class_type(self.frame, target)
             if type(target) is Closure and self.depth <= _MOST_CALLS:
                 owner = self.variables.get("this", this) if holder is None else this
                 return self.run(target, arguments, owner)
@@ -208,11 +218,9 @@ class Inference:
             return DataType("list", parts=(entity,)) if name == "findAll" else entity
         if core.holder and any(m.name == name for m in this.every_field()) and arguments:
             return this  # a step of Lombok's builder
-        return (
-            this
-            if name == "build"
-            else _field_of(this, re.sub(r"^get(.)", lambda m: m[1].lower(), name))
-        )
+        if name == "build":
+            return this
+        return _field_of(this, re.sub(r"^get(.)", lambda match: match[1].lower(), name))
 
     def _mapped(self, this: DataType, function: ir.Expr) -> DataType:
         if not isinstance(function, ir.Function):
