@@ -109,9 +109,7 @@ VALIDATOR = '\n    @field_validator("total")\n    def check(cls, value): ...'
 WRITER = "\n    @model_serializer\n    def write(self): ..."
 OTHERS = [
     (
-        {
-            "model_config = ConfigDict(alias_generator=to_camel)": "class Config:\n        alias_generator = to_camel"
-        },
+        {"model_config = ConfigDict(": "class Config:\n        ", "=to_camel)": "=to_camel"},
         "",
     ),
     ({"q: str | None = None": "q: str"}, "query.q is newly required"),
