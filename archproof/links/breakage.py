@@ -216,10 +216,10 @@ class Breakage:
         """The changes to the types of those handlers that something relies on."""
         served = self._here.sites(PROVIDING)
         touched = [site for site in served if handlers.may_reshape(old.changed, site)]
-        used = {link.provider for link in self._relying_on(touched, served)} if touched else set()
+        used = [link.provider for link in self._relying_on(touched, served)] if touched else []
         earlier = old.repository.sites(PROVIDING) if used else []
-        routes = handlers.predecessors(filter(used.__contains__, touched), earlier, self._server)
-        return handlers.compare(old.repository, self._here, routes, old.changed)
+        endpoints = handlers.endpoints_of(used, touched, earlier, self._server)
+        return handlers.compare(old.repository, self._here, endpoints, old.changed)
 
     def _providers(self, address: Address, file: str) -> Iterator[Site]:
         """What serves a defined endpoint here, perhaps under a prefix that the document lacks."""

@@ -13,7 +13,8 @@ from archproof.model.facts import ENDPOINT_KINDS, FactKind
 from archproof.model.graph import FactQuery, FileRecord, Graph, with_reads
 
 _IMPORTS: frozenset[FactKind] = frozenset({"imports"})
-_RouteKey, _Shape = tuple[str, int, str], Mapping[str, Any]
+_RouteKey = tuple[str, int, str]  # its file, line and endpoint
+_Shape = Mapping[str, Any]
 
 
 class LinkedRepository:

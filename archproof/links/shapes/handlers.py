@@ -1,8 +1,9 @@
 """Compares what the handlers of routes declare, in the way that documents are compared."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from archproof.formats.json_nodes import Files, Node
 from archproof.formats.openapi import Body, Operation, Parameter
@@ -14,6 +15,7 @@ from archproof.links.shapes.openapi import Operations
 from archproof.links.shapes.walk import NOWHERE, Change
 from archproof.links.values import Site
 
+_Shapes = Mapping[Site, Mapping[str, Any]]
 _SETTINGS = re.compile(r"(application|bootstrap)[^/]*\.(properties|ya?ml)$|\.(csproj|props)$")
 _MEDIA = {"body": "application/json", "form": "application/x-www-form-urlencoded"}
 _HIDDEN = re.compile(r"\.<([^>]*)>.*")  # the key under which a converted type's fields lie
@@ -30,51 +32,81 @@ def may_reshape(changed: Sequence[str], route: Site) -> bool:
     return False
 
 
-def predecessors(
-    routes: Iterable[Site], earlier: Sequence[Site], server: Callable[[Site], object]
-) -> dict[Site, Site]:
+class Endpoint(NamedTuple):
+    """An endpoint has several routes if a header or a version picks the handler."""
+
+    earlier: Sequence[Site]
+    routes: Sequence[Site]
+
+
+def endpoints_of(
+    used: Iterable[Site],
+    served: Sequence[Site],
+    earlier: Sequence[Site],
+    server: Callable[[Site], object],
+) -> list[Endpoint]:
     """A route that moved to another file or service is still the one that its callers knew."""
 
     def keys(site: Site) -> list[object]:
-        return [(home, identity(site.address)) for home in (site.placed.file, server(site), None)]
+        return [(home, identity(site.address)) for home in (server(site), None)]
 
-    known = {key: site for site in earlier for key in keys(site)}
-    return {route: known[key] for route in routes for key in reversed(keys(route)) if key in known}
+    had, has = defaultdict(list), defaultdict(list)
+    for table, sites in ((had, earlier), (has, served)):
+        for site in sorted(sites, key=lambda site: site.order):
+            for key in keys(site):
+                table[key].append(site)
+    wanted = {own: had[own] or had[anywhere] for own, anywhere in map(keys, used)}
+    return [Endpoint(before, has[own]) for own, before in wanted.items() if before and has[own]]
 
 
 def compare(
     old: LinkedRepository,
     new: LinkedRepository,
-    routes: Mapping[Site, Site],
+    endpoints: Sequence[Endpoint],
     changed: Sequence[str],
 ) -> Iterator[tuple[str, Break]]:
-    """`routes` has the predecessor of each route. Each break comes after the path of its file."""
-    if not routes:
+    """Each break comes after the path of its file."""
+    if not endpoints:
         return
-    before, after = old.shapes_of(routes.values()), new.shapes_of(routes)
+    before = old.shapes_of(site for endpoint in endpoints for site in endpoint.earlier)
+    after = new.shapes_of(site for endpoint in endpoints for site in endpoint.routes)
     comparison = Operations()
-    for route, earlier in routes.items():
+    for earlier, route in (pair for each in endpoints for pair in _pairs(each, before, after)):
         was, now = before.get(earlier), after.get(route)
         if was is None and now is None:
             continue
         if was is None or now is None or "is_cut" in was or "is_cut" in now:
             changes = [_gap("the handler", "could not be read both before and after the change")]
-        elif "response" not in now and was.get("response", {}).get("$ref", "#")[0] != "#":
-            changes = [_gap("response", "had a type that could not be read, and now has none")]
-            was = {key: value for key, value in was.items() if key != "response"}
-            changes += comparison.changes(_operation(earlier, was), _operation(route, now))
         else:
             changes = list(comparison.changes(_operation(earlier, was), _operation(route, now)))
+            if "response" not in now and was.get("response", {}).get("$ref", "#")[0] != "#":
+                gap = _gap("response", "had a type that could not be read, and now has none")
+                changes = [gap if change.field == gap.field else change for change in changes]
             if broken := changes and {*was["broken"], *now["broken"]}.intersection(changed):
-                changes = [
-                    _gap("a type", f"may have changed in {min(broken)}, which did not parse")
-                ]
+                changes = [_gap("a type", f"may have changed in {min(broken)}, which is invalid")]
         # One edit may make a field required and refuse null too. The first change tells enough.
         shown = [*map(_without_hidden_keys, changes)]
         for change in reversed({(c.field, c.is_gap): c for c in reversed(shown)}.values()):
             file, line = change.place if change.place[0] else (route.placed.file, route.fact.line)
             found = Break(route.address, change.field, change.change, line, change.response_path)
             yield file, found._replace(provider=route, is_gap=change.is_gap)
+
+
+def _pairs(endpoint: Endpoint, before: _Shapes, after: _Shapes) -> Iterator[tuple[Site, Site]]:
+    """Each earlier route with its successor: by its file and its handler's name, else in order."""
+
+    def marks(site: Site, shapes: _Shapes) -> tuple[object, ...]:
+        name = shapes.get(site, {}).get("handler")
+        return (site.placed.file, name), name or site.placed.file, None
+
+    left, free = list(endpoint.earlier), list(endpoint.routes)
+    for step in range(3):
+        for earlier in left.copy():
+            mark = marks(earlier, before)[step]
+            if route := next((r for r in free if marks(r, after)[step] == mark), None):
+                left.remove(earlier)
+                free.remove(route)
+                yield earlier, route
 
 
 def _gap(field: str, reason: str) -> Change:

@@ -6,22 +6,22 @@ from archproof.extract.endpoints.analyser import EndpointAnalyser
 from archproof.extract.endpoints.handlers.reading import shapes_of
 from archproof.extract.project import RecordingProject
 from archproof.links.repositories import LinkedRepository
-from archproof.links.shapes.handlers import compare
+from archproof.links.shapes.handlers import compare, endpoints_of
 from archproof.links.values import Site
 from archproof.model.graph import PlacedFact
 from archproof.source.overlay import Overlay
 
 
 def state(files):
-    """A repository, and its routes by their endpoints."""
+    """A repository, and its routes."""
     project = RecordingProject(Overlay(None, {p: t.encode() for p, t in files.items()}), None)
     analyser = EndpointAnalyser(project)
-    routes = {
-        fact.endpoint: Site("", PlacedFact("", fact.kind, None, None, path, "", False, fact))
+    routes = [
+        Site("", PlacedFact("", fact.kind, None, None, path, "", False, fact))
         for path in files
         for fact in analyser.facts(path)
         if fact.kind == "serves_route" and fact.endpoint
-    }
+    ]
     return LinkedRepository("", None, None, read_handlers=partial(shapes_of, project)), routes
 
 
@@ -35,9 +35,9 @@ def edited(files, edits):
 
 def breaks(before, after):
     (old, had), (new, has) = state(before), state(after)
-    assert has and had.keys() == has.keys()
+    assert has and {site.address for site in had} == {site.address for site in has}
     changed = [path for path in after if after[path] != before.get(path)]
-    return list(compare(old, new, {has[name]: had[name] for name in has}, changed))
+    return list(compare(old, new, endpoints_of(has, has, had, lambda _: ""), changed))
 
 
 def changes(files, edits):

@@ -74,3 +74,25 @@ OPTIONS = "builder.Services.ConfigureHttpJsonOptions(o => o.SerializerOptions.{}
 )
 def test_aspnet(edits, expected):
     assert changes(FILES, edits) == expected
+
+
+VERSIONS = """var app = WebApplication.Create();
+v1.MapGet("/a", Old);
+v2.MapGet("/a", New);
+static First Old() {}
+static Second New(int? page) {}
+record First(int Total);
+record Second(int Total, int Tax);
+"""
+
+
+@pytest.mark.parametrize(
+    ("edits", "expected"),
+    [
+        ({'"/a", Old': '"/a", _', '"/a", New': '"/a", Old', '"/a", _': '"/a", New'}, ""),
+        ({"Old": "Former", "New": "Later"}, ""),
+        ({"(int Total)": "(int Sum)"}, "response.total was removed"),
+    ],
+)
+def test_each_version_of_an_endpoint_is_compared_with_itself(edits, expected):
+    assert changes({"Program.cs": VERSIONS}, edits) == expected

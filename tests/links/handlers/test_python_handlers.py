@@ -108,6 +108,7 @@ CONFIRMED = [
 VALIDATOR = '\n    @field_validator("total")\n    def check(cls, value): ...'
 WRITER = "\n    @model_serializer\n    def write(self): ..."
 OTHERS = [
+    ({"count: int = 1": "count: Decimal = 1"}, ""),
     (
         {"model_config = ConfigDict(": "class Config:\n        ", "=to_camel)": "=to_camel"},
         "",

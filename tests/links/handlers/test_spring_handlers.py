@@ -92,7 +92,9 @@ def test_java(edits, expected):
 KOTLIN = """import org.springframework.web.bind.annotation.*
 enum class State { OPEN, PAID }
 data class Order(val total: Int, @JsonProperty("remark") val note: String, val state: State)
-data class Draft(val code: String, val count: Int = 1)
+data class Draft(val code: String, val count: Int = 1) {
+    val size: Int get() = 1
+}
 class Orders { fun all(): List<Order> = listOf() }
 @RestController
 class Api(private val orders: Orders) {
@@ -112,6 +114,7 @@ class Api(private val orders: Orders) {
         ({"val total": "private val total"}, "response[].total was removed"),
         ({"val total": '@get:JsonProperty("total") val sum', "val note": "val text"}, ""),
         ({"OPEN,": '@JsonProperty("OPEN") NEW,'}, ""),
+        ({"val size": "val length"}, ""),
         ({"Int = 1": "Int"}, "request.count is newly required"),
         ({"Int = 1": "Int = 1, val more: String?"}, ""),
         ({"q: String?": "q: String"}, "query.q is newly required"),

@@ -63,7 +63,7 @@ def _at_top(
     if interpreter.language == "python" and names[1:]:
         holder = force(interpreter.evaluate(ir.read(ir.path_of(names[:-1])), frame))
         inner = interpreter.frame_of(holder) if type(holder) is Module else None
-        return inner and _at_top(inner, names[-1:], kinds, seen)
+        return _at_top(inner, names[-1:], kinds, seen) if inner else None
     for source, wanted in _origins(module, names):
         link = interpreter.resolver.imported(module.path, source, "")
         if isinstance(link, Definition) and wanted:

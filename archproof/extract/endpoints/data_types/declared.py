@@ -235,7 +235,7 @@ def _of_class(holder: Class, place: _Place) -> DataType:
         return UNKNOWN_TYPE
     is_open = not place.is_detailed and serialising.is_open(interpreter, holder)
     result = DataType("object", is_open=is_open)
-    bases = []
+    bases: list[DataType] = []
     for part in (holder, *_other_parts(place.frame, holder)):
         here = place._replace(frame=interpreter.frame_of(part))
         members = (every_member if place.is_detailed else data_members)(here.frame, part)

@@ -22,6 +22,7 @@ from archproof.model.budget import spend_on_text
 
 KEYWORDS = "(keywords)"  # the annotation that holds the keywords among a Python class's bases
 _MODIFIERS = ("public", "protected", "internal", "private", "transient", "readonly")
+_PRIVATE: Plain = ("name", "private")  # an annotation, since a parameter has no traits
 _DECLARATIONS = (
     *("local_variable_declaration", "variable_declaration", "variable_declarator"),
     *("var_spec", "assignment"),
@@ -130,6 +131,8 @@ class _Detailed(Lowering):
         parameters = (
             p._replace(type_text=types.get(str(p.pattern), p.type_text)) for p in parameters
         )
+        if node.type in ("local_function_statement", "lambda_expression"):
+            keywords["returns"] = field(node, "type")
         function = super().function(node, name, parameters, body, **keywords)
         for trait in _modifiers(node) + _setters(node):
             function = with_trait(function, trait)
@@ -140,7 +143,7 @@ class _Detailed(Lowering):
         if node.type == "optional_parameter":
             return found._replace(type_text=f"{found.type_text} | undefined")
         if node.type == "class_parameter" and "private" in _modifiers(node):
-            return found._replace(annotations=(*found.annotations, ("name", "private")))
+            return found._replace(annotations=(*found.annotations, _PRIVATE))
         return found
 
     def type_declaration(

@@ -84,7 +84,7 @@ def _items(frame: Frame, node: ir.Expr) -> tuple[ir.Expr, ...]:
 def _made(frame: Frame, name: str, call: ir.Call) -> DataType:
     first, last = (*call.arguments, None)[0], (None, *call.arguments)[-1]
     if name in _SCALARS:
-        return DataType("scalar", name)
+        return _refined(frame, DataType("scalar", name), name, call)
     if name in ("object", "strictObject", "looseObject"):
         found = _object(frame, first, call.line)
         return noted(found, {"additionalProperties": False}) if name == "strictObject" else found

@@ -3,7 +3,7 @@
 from archproof.extract.endpoints.evaluation.alternatives import find, force
 from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Interpreter
-from archproof.extract.endpoints.evaluation.values import Closure, Module, name_of
+from archproof.extract.endpoints.evaluation.values import UNKNOWN, Closure, Module, name_of
 from archproof.extract.endpoints.findings.routers import Route
 from archproof.languages import ir, is_test
 
@@ -23,18 +23,16 @@ def handlers_of(interpreter: Interpreter, route: Route) -> list[Closure]:
             marks = code.node.annotations if code.module is call.frame.module else ()
             if any(isinstance(mark, ir.Call) and mark.line == call.line for mark in marks):
                 return [Closure(code, call.frame.scope, of=call.frame.of)]
-        return list(find(call.given(1, "endpoint"), Closure)) or list(
-            find(call.given(2, "view_func"), Closure)
-        )
+        given = call.given(1, "endpoint"), call.given(2, "view_func")
+        return [closure for value in given for closure in find(value, Closure)]
     found = call.all(Closure)
-    options = (
-        call.option(argument, "handler")
-        for argument in call.arguments[-1:]
-        if route.router.framework == "fastify"
-    )
-    found += (closure for value in options for closure in find(value, Closure))
+    if route.router.framework == "fastify" and call.arguments:
+        found += find(call.option(call.arguments[-1], "handler"), Closure)
     if call.arguments and not any(find(call.arguments[-1], Closure)):
-        found += _only_method(interpreter, name_of(force(call.arguments[-1])))
+        name = name_of(force(call.arguments[-1])).rpartition(".")[2]
+        # The function may be declared further down than the route.
+        later = call.frame.module.scope.names.get(name, UNKNOWN)
+        found += list(find(later, Closure)) or _only_method(interpreter, name)
     return list({closure.code: closure for closure in found}.values())
 
 

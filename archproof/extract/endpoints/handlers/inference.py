@@ -16,8 +16,8 @@ from archproof.extract.endpoints.evaluation.values import Class, Closure
 from archproof.languages import ir
 from archproof.model.budget import Site, spend
 
-_SCALARS = {str: "string", int: "number", bool: "boolean"}
-_CONVERTING = {"str": "string", "String": "string", "len": "number", "int": "number"}
+_SCALARS = {str: "string", int: "int", bool: "boolean"}
+_CONVERTING = {"str": "string", "String": "string", "len": "int", "int": "int"}
 # These give a value of their receiver's type, or of its items' type.
 _KEEPING = re.compile(
     r"(?i)to(List|Array)(Async)?|where|filter|orderBy(Descending)?|sorted|skip|take|slice|stream"

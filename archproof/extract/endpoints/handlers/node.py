@@ -1,6 +1,7 @@
 """The handlers of NestJS, and of Express and the routers that are like it."""
 
 from dataclasses import replace
+from typing import Any
 
 from archproof.extract.endpoints.data_types import DataType
 from archproof.extract.endpoints.data_types.annotations import Annotations, constant
@@ -67,7 +68,7 @@ def validated_by_middleware(route: Route) -> dict[Place, DataType]:
         said = " ".join(
             [ir.last_name(argument), *(each for each in given if isinstance(each, str))]
         )
-        pending: list[tuple[str, ir.Expr]] = [(said, each) for each in given]
+        pending: list[tuple[str, Any]] = [(said, each) for each in given]
         for words, node in pending:
             if isinstance(node, ir.Map):
                 pending += ((str(key), value) for key, value in node.entries if key != "response")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from hashlib import sha256
-from typing import Any
 
 from archproof.extract.endpoints import running
 from archproof.extract.endpoints.data_types.lowering import TREES
@@ -31,7 +30,7 @@ from archproof.extract.endpoints.handlers.serialisers.typescript import TypeScri
 from archproof.extract.endpoints.reuse import reusing
 from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.project import RecordingProject
-from archproof.languages import is_test, running_language
+from archproof.languages import Language, is_test, running_language
 from archproof.languages.analysis import Project
 from archproof.languages.resolver import Resolver
 from archproof.model.budget import Site
@@ -53,26 +52,27 @@ _SERIALISERS: dict[str, type[Serialiser]] = {
 def shapes_of(project: RecordingProject, routes: Collection[RouteKey]) -> dict[RouteKey, Schema]:
     """Each has `parameters`, a `response`, perhaps a `body` or a `form`, and their `$defs`.
 
+    It names its `handler`, the inputs that are `unread`, and the files that are `broken`.
     A route whose handler was not found is left out. One that could not be read has `is_cut`.
     """
     found: dict[RouteKey, Schema] = {}
     languages = filter(None, (running_language(path) for path, *_ in routes))
-    for family, language in {each.family.name: each for each in languages}.items():
-        index = ScanIndex(project, language)
-        own = sorted(key for key in routes if key[0] in index.scans)
-
-        def evaluate(
-            reading: Project,
-            resolver: Resolver,
-            index: ScanIndex = index,
-            own: list[RouteKey] = own,
-            family: Any = language.family,
-        ) -> dict[RouteKey, Schema]:
-            return _evaluate(Sources(reading, family, index, resolver), own)
-
-        name = f"handlers-{family}-{sha256(ascii(own).encode()).hexdigest()}"
-        found |= reusing(project, name, index, evaluate)
+    for language in {each.family.name: each for each in languages}.values():
+        found |= _of_family(project, language, routes)
     return found
+
+
+def _of_family(
+    project: RecordingProject, language: Language, routes: Collection[RouteKey]
+) -> dict[RouteKey, Schema]:
+    index = ScanIndex(project, language)
+    own = sorted(key for key in routes if key[0] in index.scans)
+
+    def evaluate(reading: Project, resolver: Resolver) -> dict[RouteKey, Schema]:
+        return _evaluate(Sources(reading, language.family, index, resolver), own)
+
+    name = f"handlers-{language.family.name}-{sha256(ascii(own).encode()).hexdigest()}"
+    return reusing(project, name, index, evaluate)
 
 
 def _evaluate(sources: Sources, wanted: list[RouteKey]) -> dict[RouteKey, Schema]:
@@ -87,6 +87,7 @@ def _evaluate(sources: Sources, wanted: list[RouteKey]) -> dict[RouteKey, Schema
         if handlers := handlers_of(interpreter, route):
             found[key] = {"is_cut": True}  # It stays so if a bound is hit.
             found[key] = _written(_signature(interpreter, route, handlers, key[2]))
+            found[key]["handler"] = handlers[-1].node.name
 
     with interpreter.budget.in_use():
         for key in wanted:

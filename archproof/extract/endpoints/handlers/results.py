@@ -7,7 +7,7 @@ from archproof.extract.endpoints.handlers.inference import Inference
 from archproof.languages import ir
 
 # A value has one of these types if it may be a status.
-SUCCESS, FAILURE = DataType("scalar", "number"), DataType("scalar", "number")
+SUCCESS, FAILURE = DataType("scalar", "int"), DataType("scalar", "int")
 
 _STATUS = re.compile(
     r"(?:http\.Status|fiber\.Status|.*(?:HttpStatus|HTTPStatus|StatusCodes?)\.|.*status\.HTTP_)(\w+)"

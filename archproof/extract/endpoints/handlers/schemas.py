@@ -14,6 +14,7 @@ from archproof.model.budget import Site, spend
 Schema = dict[str, Any]
 _COUNTS = {"string": "Length", "array": "Items", "object": "Properties"}
 _ANYTHING = ("any", "object", "unknown", "dynamic", "jsonnode", "jsonelement")
+_OF_LITERALS = {"string": "string", "int": "integer", "number": "number", "boolean": "boolean"}
 _LITERALS = {"True": True, "true": True, "False": False, "false": False}
 
 
@@ -22,7 +23,7 @@ def located(schema: Schema, site: Site) -> Schema:
 
 
 def _unknown(name: str) -> Schema:
-    return {"$ref": f"{name or 'a type that is not known'}"}
+    return {"$ref": name or "a type that is not known"}
 
 
 def _under(name: str, inner: Schema, site: Site) -> Schema:
@@ -71,12 +72,10 @@ class SchemaWriter:
             is_nullable = False if serialiser.interpreter.language == "go" else None
             return self.of(part, serialiser, site, is_nullable=is_nullable)
 
-        if found.kind == "object" or (found.kind == "union" and found.holder):
+        if found.kind in ("object", "union"):
             return self._reference(found, serialiser, site)
         if other := serialiser.stand_in(found):
             return inner(other)
-        if found.kind == "union":
-            return self._reference(found, serialiser, site)
         if found.kind == "list" and found.parts[0].name.lower() == "byte":
             return {"type": "string"}
         if found.kind == "list":
@@ -147,12 +146,7 @@ def _plain(found: DataType, serialiser: Serialiser, site: Site, parts: list[Sche
     if found.kind == "scalar" and (name[:1] in "'\"-0123456789" or name in _LITERALS) and name:
         value = _LITERALS.get(name, name.strip("'\""))
         return _enum([int(name) if name.removeprefix("-").isdecimal() else value])
-    spelt = serialiser.SCALARS.get(name.lower()) or (
-        name
-        if found.kind == "scalar" and name in ("string", "integer", "number", "boolean")
-        else ""
-    )
-    if spelt:
+    if spelt := serialiser.SCALARS.get(name.lower()) or _OF_LITERALS.get(name):
         return dict(zip(("type", "format"), spelt.split(), strict=False))
     if parts:
         return _under(name, {"prefixItems": parts}, site)

@@ -52,6 +52,12 @@ def _is_accessor(found: DataField) -> bool:
     return not {"getter", "setter"}.isdisjoint(traits(found))
 
 
+def _is_computed(found: DataField) -> bool:
+    """The IR gives a Kotlin property with a getter the call of that getter as its value."""
+    value = found.member.value if found.member else None
+    return isinstance(value, ir.Call) and isinstance(value.callee, ir.Function)
+
+
 @dataclass(frozen=True)
 class Jackson(Serialiser):
     SCALARS: ClassVar = scalars(
@@ -129,6 +135,7 @@ class Jackson(Serialiser):
     def _is_read(self, same: list[DataField], is_written: bool) -> bool:
         """A getter lets Jackson set the private field behind it."""
         fields = [m for m in same if not _is_accessor(m) and "parameter" not in traits(m)]
+        fields = [member for member in fields if not _is_computed(member)]
         if any("setter" in traits(m) or "component" in traits(m) for m in same):
             return True
         if any("parameter" in traits(m) and (fields or m.annotations.has(*_NAMING)) for m in same):
@@ -206,7 +213,8 @@ class Jackson(Serialiser):
         frame, members = self.interpreter.frame_of(holder), declared_fields(holder)
         constants = [m for m in members if "static" in m.traits and not m.type_text]
         parameters = [p for made in holder.constructors for p in made.node.parameters]
-        own = (mark for each in (*members, *parameters) for mark in each.annotations)
+        own = [mark for member in members for mark in member.annotations]
+        own += (mark for parameter in parameters for mark in parameter.annotations)
         if not (self.on_methods(holder) + Annotations.at(frame, own)).has("JsonValue"):
             marks = (Annotations.at(frame, m.annotations).named(*_NAMING) for m in constants)
             return [given_name(n, m.name, "value") for m, n in zip(constants, marks, strict=True)]

@@ -182,6 +182,8 @@ class Pydantic(Serialiser):
         return "forbid" in (config.value(None, "extra"), config.word(None, "extra"))
 
     def stand_in(self, found: DataType) -> DataType | None:
+        if found.name.lower() == "decimal" and self.is_request:  # It is written only as text.
+            return DataType("union", parts=(DataType("scalar", "float"), DataType("scalar", "str")))
         for base in found.bases:
             if base.name == "RootModel":
                 return next(iter(base.parts or [each.type for each in found.fields]), None)

@@ -43,8 +43,8 @@ class TypeScript(Serialiser):
     SCALARS: ClassVar = scalars(
         {
             "string": "string",
-            "number": "number",
-            "integer": "int bigint",
+            "number": "number int",
+            "integer": "bigint",
             "boolean": "boolean",
             "string date-time": "date datetime",
             "string uuid": "uuid",
