@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.links.handlers.edits import changes
+from tests.links.handlers.edits import changes, state
 
 JAVA = {
     "src/main/resources/application.properties": "server.port=80\n",
@@ -122,3 +122,34 @@ class Api(private val orders: Orders) {
 )
 def test_kotlin(edits, expected):
     assert changes({"Api.kt": KOTLIN}, edits) == expected
+
+
+MEMBERS = """import org.springframework.web.bind.annotation.*;
+@RestController class Api { @PostMapping("/a") O echo(@RequestBody O o) {} }
+@JsonNaming(PropertyNamingStrategies.SnakeCaseStrategy.class)
+@JsonIgnoreProperties(value = {"gone", "two_words"})
+class O {
+  private int hidden; int pkg; public int pubField; public transient int tr;
+  public int gone; public int twoWords;
+  private int withGetter; public int getWithGetter() {}
+  public int getURL() {} public int getXCoord() {}
+  public int getMyXMLFile() {} public int getLine2Text() {}
+  protected int getProt() {} int getPkgG() {}
+  public boolean isOn() {} public String isText() {} public void getVoid() {}
+  private String pw;
+  @JsonIgnore public String getPw() {} @JsonProperty public void setPw(String p) {}
+  @JsonIgnore private int ig; public int getIg() {}
+  @JsonProperty("renamedOne") private int r;
+  public void setOnlyIn(int a) {}
+  @JsonProperty(access = JsonProperty.Access.READ_ONLY) public int ro;
+  @JsonProperty(access = JsonProperty.Access.WRITE_ONLY) public int wo;
+}"""
+
+
+def test_the_keys_are_those_that_jackson_writes_and_reads():
+    """Jackson 2.22 gave these keys for the same class."""
+    repository, routes = state({"Api.java": MEMBERS})
+    [shape] = repository.shapes_of(routes).values()
+    written, read = (" ".join(sorted(each["O"]["properties"])) for each in shape["$defs"].values())
+    assert written == "line2_text my_xmlfile on pub_field renamedOne ro url with_getter xcoord"
+    assert read == "only_in pub_field pw renamedOne with_getter wo"

@@ -67,9 +67,9 @@ class Body(Inference):
         for parameter in function.parameters:
             is_self = parameter.kind == "self" and not self.frame.interpreter.family.is_nominal
             passed = this if is_self else next(given, UNKNOWN_TYPE)
-            if _TYPE_PARAMETER.fullmatch(text := parameter.type_text.lstrip(": ")):
-                self.given = {text: passed, **self.given}
             said = self.declared(parameter.type_text)
+            if said.kind == "unknown" and _TYPE_PARAMETER.fullmatch(said.name):
+                self.given = {said.name: passed, **self.given}
             is_marker = passed in (EXCHANGE, SUCCESS, FAILURE)
             found = said if is_known(said) and not is_marker else passed
             self.variables[str(parameter.pattern)] = found

@@ -121,7 +121,9 @@ class Jackson(Serialiser):
             return False
         if member.annotations.has(*_NAMING) or self._has_lombok_getter(member):
             return True
-        if "transient" in own:
+        text = member.member.type_text.lower() if member.member else ""
+        is_flag = "getter" in own and member.name.startswith("is")
+        if "transient" in own or text == "void" or (is_flag and not text.startswith("boolean")):
             return False
         if on_class.named("JsonAutoDetect").word(None, "fieldVisibility") == "ANY":
             return True
