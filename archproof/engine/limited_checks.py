@@ -5,6 +5,7 @@ from functools import partial
 from archproof.engine.checking import Check, CheckOptions, check
 from archproof.engine.context import RequestContext
 from archproof.engine.extra_rules import CUSTOM_RULES
+from archproof.engine.links.linker import sees_everything
 from archproof.engine.revisions import Revision
 from archproof.model.errors import ArchproofError, Outdated
 from archproof.policy.limited import for_limited_caller
@@ -22,15 +23,6 @@ def check_for_caller(context: RequestContext, revision: Revision, options: Check
     return seen._replace(
         judgement=for_limited_caller(seen.judgement, judge_in_full, overlaid_rules)
     )
-
-
-def sees_everything(context: RequestContext) -> bool:
-    if (visible := context.caller.repo_ids) is None:
-        return True
-    from archproof.store.records import Registration
-
-    entries = context.services.store().find(Registration, limit=len(visible) + 1)
-    return all(entry.repo_id in visible for entry in entries)
 
 
 def _judge_in_full(context: RequestContext, seen: Check) -> Judgement | None:

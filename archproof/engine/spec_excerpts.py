@@ -5,11 +5,13 @@ code can break. Of other repositories it holds only the names of the components 
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import count
 
 from archproof.graph.ownership import lives_here
 from archproof.model.errors import Diagnostic, Span
+from archproof.model.services import MapNode
+from archproof.policy.service_view import selects
 from archproof.spec.declarations import Component, Inert, Repo, Spec
 from archproof.spec.entities import declarations_for, names_of_owner
 from archproof.spec.rules import Rule, Selector, selectors_of
@@ -20,14 +22,16 @@ _PLACEHOLDER = "HiddenComponents"
 _NOTICE = "this token sees only the part of the central spec that concerns its repositories"
 
 
-def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
+def excerpt(
+    spec: Spec, repo_names: Set[str], mentioned: Set[str], services: Sequence[MapNode]
+) -> Spec:
     """Cuts the spec down. The digest stays the same, since snapshots are found by it.
 
     `repo_names` are those of the visible repositories. `mentioned` are the words that queries,
-    custom rules and drivers may use as names.
+    custom rules and drivers may use as names. `services` run in those repositories.
     """
     own = {n: c for n, c in spec.components.items() if lives_here(spec, c, repo_names)}
-    kept = [rule for rule in spec.rules if _can_be_broken_by(own, rule, spec)]
+    kept = [rule for rule in spec.rules if _can_be_broken_by(own, services, rule, spec)]
     words = words_in(rule.text for rule in kept) | mentioned
     consumed = {name for component in own.values() for name in component.consumes}
     used = words.union(consumed, *(component.implements for component in own.values()))
@@ -48,7 +52,8 @@ def excerpt(spec: Spec, repo_names: Set[str], mentioned: Set[str]) -> Spec:
 
     inert = [e if e.keyword == "plugin" else Inert(e.keyword, "hidden", span) for e in spec.inert]
     kept_ids = {rule.id for rule in kept}
-    if any(rule.id not in kept_ids and _can_involve(own, rule, spec) for rule in spec.rules):
+    dropped = (rule for rule in spec.rules if rule.id not in kept_ids)
+    if not (own or kept) or any(_can_involve(own, services, rule, spec) for rule in dropped):
         inert.append(Inert("hidden", "hidden", span))
     return spec._replace(
         components=components,
@@ -65,7 +70,13 @@ def words_in(texts: Iterable[str]) -> set[str]:
     return {word for text in texts for word in re.findall(r"\w+", text)}
 
 
-def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
+def _can_be_broken_by(
+    own: Mapping[str, Component], services: Sequence[MapNode], rule: Rule, spec: Spec
+) -> bool:
+    if rule.level != "components":
+        if not rule.offenders or _selects_any(rule.offenders, services):
+            return True
+        return rule.level == "both" and not _selected(rule.offenders, spec).isdisjoint(own)
     data = {name for component in own.values() for name in component.handles}
     places = {spec.data_types[name].jurisdiction for name in data} - {None}
     # A rule on data starts at whoever handles that data.
@@ -75,16 +86,27 @@ def _can_be_broken_by(own: Mapping[str, Component], rule: Rule, spec: Spec) -> b
     ):
         return True
     selected = _selected(rule.offenders, spec)
-    return rule.level != "components" or not selected or not selected.isdisjoint(own)
+    return not selected or not selected.isdisjoint(own)
 
 
-def _can_involve(own: Mapping[str, Component], rule: Rule, spec: Spec) -> bool:
+def _can_involve(
+    own: Mapping[str, Component], services: Sequence[MapNode], rule: Rule, spec: Spec
+) -> bool:
     """Tells whether a violation that starts in a hidden repository can reach `own`."""
     named = _selected(selectors_of(rule.body), spec)
     # A rule that lists the permitted flows forbids those to any other component.
     is_allow_list = rule.traits.is_on_flows and bool(rule.traits.permitted(rule.body))
     may_end_anywhere = rule.traits.reads == "paths" or is_allow_list
-    return may_end_anywhere or not named.isdisjoint(own)
+    is_on_own = rule.level != "components" and _selects_any(selectors_of(rule.body), services)
+    return may_end_anywhere or is_on_own or not named.isdisjoint(own)
+
+
+def _selects_any(selectors: Iterable[Selector], services: Sequence[MapNode]) -> bool:
+    """A wildcard also stands for a service that is not indexed yet."""
+    return any(
+        selector.name == "*" or any(selects(selector, service) for service in services)
+        for selector in selectors
+    )
 
 
 def _selected(selectors: Iterable[Selector], spec: Spec) -> set[str]:

@@ -16,6 +16,7 @@ from archproof.formats.decoding import decode
 from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE, detectable
 from archproof.model.errors import ArchproofError
+from archproof.model.services import MapNode
 from archproof.source.checkout import read_file
 from archproof.spec.declarations import NO_SPEC, Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
@@ -112,4 +113,11 @@ def _visible_part(revision: Revision, central: Repository) -> Spec:
     files |= own_files_in(home, CUSTOM_RULES, CUSTOM_SUFFIXES)
     # A component that has a technology's name receives the flows to that technology.
     words = words_in(map(decode, files.values())) | detectable_technologies(revision)
-    return excerpt(spec, names, words)
+    is_on_services = any(rule.level != "components" for rule in spec.rules)
+    stored = revision.repository.context.services.store().map
+    services = [
+        MapNode(node.id, "service", node.name, node.name, node.repo_id, node.owners, node.tags)
+        for part in (stored.maps([entry.repo_id for entry in visible]) if is_on_services else ())
+        for node in part.services
+    ]
+    return excerpt(spec, names, words, services)

@@ -51,6 +51,10 @@ class Links(Protocol):
     has_central_spec: bool  # the spec lies in another repository
 
     @property
+    def hides_repositories(self) -> bool:
+        """Whether the caller's token keeps some registered repositories from this check."""
+
+    @property
     def services(self) -> "ServiceMap": ...
 
     def shares_spec_with(self, repo_id: str) -> bool:

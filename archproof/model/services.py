@@ -83,6 +83,9 @@ class ServiceMap(Protocol):
     def exposures(self, node: MapNode) -> Sequence[MapFact]:
         """The lines that open it to the outside."""
 
+    def behind_ingress(self) -> Sequence[MapNode]:
+        """All that an Ingress of the repository at hand leads to, wherever it is deployed."""
+
     def doubts(self, service: MapNode) -> Doubts: ...
 
     def deployment_gaps(self, node: MapNode) -> Sequence[Gap]:

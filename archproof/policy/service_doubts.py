@@ -21,7 +21,7 @@ _WHERE_LABELS_COME_FROM = {
 }
 
 
-def unmatched_selectors(rule: Rule, view: ServiceView) -> Iterator[Unjudged]:
+def unmatched_selectors(rule: Rule, view: ServiceView) -> Iterator[Unjudged | RuleNote]:
     """A misspelt or renamed service must not read as one that breaks no rule."""
 
     def has_service(selector: Selector) -> bool:
@@ -36,6 +36,10 @@ def unmatched_selectors(rule: Rule, view: ServiceView) -> Iterator[Unjudged]:
         return
     lacking = [selector for selector in needed if not has_service(selector)]
     unmatched = [selector for selector in lacking if not has_component(selector)]
+    if lacking and view.reader.graph.links.hides_repositories:
+        # The check of all repositories, which a pass needs too, tells whether it is a mistake.
+        yield RuleNote(rule.id, f"'{lacking[0]}' matches no service that this token may see")
+        return
     for selector in unmatched:
         reason = f"'{selector}' matches no service{' and no component' * (rule.level == 'both')}"
         yield Unjudged(f"{_place(rule)}, {reason}. {_cause(selector, view)}")
@@ -94,6 +98,8 @@ def doubts_about(rule: Rule, view: ServiceView) -> Outcome:
             gap for node in view.nodes.values() for gap in service_map.deployment_gaps(node)
         )
         yield from service_map.deployment_gaps(MapNode("", "service", "", ""))
+        if stale := _stale(view):
+            yield RuleNote(rule.id, "; ".join(stale))
         return
     judged = list(view.services.values())
     if not isinstance(body, rules.DenyShared):
@@ -123,9 +129,13 @@ def doubts_about(rule: Rule, view: ServiceView) -> Outcome:
         if places
     ]
     if judged:
-        reasons += (f"'{name}' {why}" for name, why in service_map.stale_repositories().items())
+        reasons += _stale(view)
     if reasons:
         yield RuleNote(rule.id, "; ".join(reasons))
+
+
+def _stale(view: ServiceView) -> list[str]:
+    return [f"'{name}' {why}" for name, why in view.map.stale_repositories().items()]
 
 
 def _unread_sources(

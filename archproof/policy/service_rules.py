@@ -59,6 +59,8 @@ def judge(stated: Rule, component_view: View) -> Outcome:
     if answers_for_all:
         starts |= {node.id: node for node in view.map.everyone() if _is_source(rule, node)}
     _read(rule, view, list(starts.values()))
+    if not answers_for_all and _holds_spec(view):
+        _read_callers(rule, view)
     elsewhere = 0
     own_judge = cast(Callable[[Rule, ServiceView], Outcome], load_judge(rule.traits.judge or ""))
     for outcome in own_judge(rule, view):
@@ -84,12 +86,21 @@ def _is_source(rule: Rule, node: MapNode) -> bool:
     return any(selects(selector, node) for selector in rule.sources or [EVERY_SERVICE])
 
 
+def _holds_spec(view: ServiceView) -> bool:
+    """Whether this is a check of all of the repository in which the spec lies."""
+    return not (view.reader.request_scope or view.reader.graph.links.has_central_spec)
+
+
 def _answers_for_all(rule: Rule, view: ServiceView) -> bool:
     """Whether the spec lies here, and the rule is meant for other repositories."""
-    spec = view.reader.entities.spec
-    if view.reader.request_scope or view.reader.graph.links.has_central_spec:
+    spec, own = view.reader.entities.spec, view.map.at_hand()
+    if not _holds_spec(view):
         return False
-    is_about_own = any(_is_source(rule, node) for node in view.map.at_hand())
+    if isinstance(rule.body, rules.OnlyExposed):
+        is_about_own = bool(own)
+    else:
+        sources = rule.sources or [EVERY_SERVICE]
+        is_about_own = all(any(selects(source, node) for node in own) for source in sources)
     return bool(spec.repos or spec.repo_patterns) or not is_about_own
 
 
@@ -97,7 +108,7 @@ def _read(rule: Rule, view: ServiceView, starts: Sequence[MapNode]) -> None:
     """Reads every service that could share a violation with one of `starts`."""
     body, kinds = rule.body, view.flow_kinds
     if isinstance(body, rules.OnlyExposed):
-        view.nodes |= {node.id: node for node in starts}
+        view.nodes |= {node.id: node for node in (*starts, *view.map.behind_ingress())}
     elif isinstance(body, rules.DenyShared):
         kind = "table" if body.store == "table" else "store"
         view.walk((node for node in starts if _is_source(rule, node)), [kind], 1)
@@ -123,16 +134,27 @@ def _read(rule: Rule, view: ServiceView, starts: Sequence[MapNode]) -> None:
         view.walk_back(_subscribers(view), kinds, 1)
 
 
+def _read_callers(rule: Rule, view: ServiceView) -> None:
+    """A spec may guard a service here against callers that it does not judge."""
+    body, own = rule.body, view.map.at_hand()
+    if isinstance(body, rules.DenyFlow | rules.DenyReach | rules.RequireFlowVia):
+        steps = 1 if isinstance(body, rules.DenyFlow) else _ANY_LENGTH
+        view.walk_back((node for node in own if selects(body.target, node)), view.flow_kinds, steps)
+    elif isinstance(body, rules.Layers | rules.Independent | rules.Only):
+        view.walk_back(own, view.flow_kinds, 1)
+
+
 def _subscribers(view: ServiceView) -> Iterator[MapNode]:
     """To subscribe to a topic adds an edge that starts at another service."""
     return filter(view.map.subscribes, view.map.at_hand())
 
 
 def _is_about_own(finding: Finding, view: ServiceView) -> bool:
-    """Whether this repository's own spec is broken by how another one deploys its service."""
+    """Whether this repository's own spec is broken by what another one does to its service."""
     own = {node.label for node in view.map.at_hand()}
     is_own_spec = not view.reader.graph.links.has_central_spec
-    return is_own_spec and any(fact.subject in own for fact in _facts(finding))
+    ends = {finding.target, *(fact.subject for fact in _facts(finding))}
+    return is_own_spec and not own.isdisjoint(ends)
 
 
 def _takes_part(repo_id: str, finding: Finding) -> bool:

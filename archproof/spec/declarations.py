@@ -193,7 +193,8 @@ class Spec(NamedTuple):
     @property
     def has_subjects(self) -> bool:
         """Whether there is anything to check: a component, or a rule that needs none."""
-        return bool(self.components) or any(rule.needs_no_component for rule in self.rules)
+        has_more = any(inert.keyword == "hidden" for inert in self.inert)  # for another token
+        return has_more or bool(self.components) or any(r.needs_no_component for r in self.rules)
 
     @property
     def has_plugins(self) -> bool:

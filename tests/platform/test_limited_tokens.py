@@ -18,6 +18,18 @@ from tests.servers import http_client, serving
 from tests.shop import WAIVER
 
 EVERYTHING = '(map (lambda (c) (finding "ui/page.py" (component-name c) (list))) (components))'
+ON_SERVICES = """invariant Calls { deny flow service * -> service "web" max hops 1 from service * }
+invariant PayrollServices { deny reach service "payroll" -> service "web" }
+"""
+ENTITY = """---
+apiVersion: backstage.io/v1alpha1
+kind: {}
+metadata: {{name: {}}}
+spec: {{type: service, owner: {}, dependsOn: [{}]}}
+"""
+# The hidden repository also describes the service that the token may see.
+HIDDEN_CATALOG = ENTITY.format("Component", "payroll", "payroll-team", "")
+HIDDEN_CATALOG += ENTITY.format("Component", "web", "payroll-team", "component:payroll")
 # For each field of a request: a value that works, and near misses that invite a suggestion.
 VALUES = {
     "source": ["checkouts"],
@@ -111,6 +123,10 @@ def company(context, tmp_path):
 
 
 def test_no_operation_names_what_is_hidden(company):
+    company.add("rules", {"architecture.ag": SPEC + ON_SERVICES})
+    company.add("payroll", {"catalog-info.yaml": HIDDEN_CATALOG})
+    company.add("web", {"catalog-info.yaml": ENTITY.format("Resource", "pages", "web", "")})
+    call("scan_repo", {"repo_id": "acme/web"}, company.context)
     revealing, refused = set(), set(operations())
     # Removing the repository would leave the others nothing to answer about.
     for name, operation in sorted(operations().items(), key=lambda each: each[0] == "remove_repo"):
@@ -123,6 +139,7 @@ def test_no_operation_names_what_is_hidden(company):
             assert leaks(json.dumps(answer)) == [], (name, request)
             refused -= set() if "code" in answer.get("error", {}) else {name}
     assert {"check_repo", "org_review", "agent_context", "list_scans", "list_drift"} <= revealing
+    assert {"compare_catalog", "system_map"} <= revealing
     # These need a job's id, every repository, a spec of the repository's own, or files on disk.
     needy = {"get_job", "export_records", "import_records", "diff_spec", "rename", "replace"}
     needy |= {"onboard_repos", "list_sources"}

@@ -15,6 +15,24 @@ SHARED = [
     if "others" in case or not case["name"].startswith("services-")
 ]
 STORE = 'import psycopg\npsycopg.connect("postgresql://db.acme.example/shop").execute("select 1")\n'
+MANIFESTS = """apiVersion: apps/v1
+kind: Deployment
+metadata: {name: NAME, namespace: shop}
+spec:
+  template:
+    metadata: {labels: {app: NAME}}
+    spec: {containers: [{name: NAME, image: acme/NAME}]}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: NAME-http, namespace: shop}
+spec: {selector: {app: NAME}, ports: [{port: 80}]}
+"""
+INGRESS = """apiVersion: networking.k8s.io/v1
+kind: Ingress
+metadata: {name: edge, namespace: shop}
+spec: {defaultBackend: {service: {name: NAME-http, port: {number: 80}}}}
+"""
 
 
 class Estate(System):
@@ -142,6 +160,40 @@ def test_a_service_learns_that_a_repository_without_rules_exposes_it(estate):
     assert violation["detected"]["file"] == "acme/deploy:compose.yaml"
 
 
+def test_an_ingress_exposes_a_service_that_another_repository_deploys(estate):
+    estate.rules('only exposed service "web"')
+    for name in ("web", "vault"):
+        estate.service(name, **{"k8s.yaml": MANIFESTS.replace("NAME", name)})
+    estate.put("acme/edge", {"ingress.yaml": INGRESS.replace("NAME", "web")})
+    assert estate.check("edge", strict=True)["passed"]
+    opened = {"ingress.yaml": INGRESS.replace("NAME", "vault")}
+    estate.edit("edge", opened)
+    (violation,) = estate.check("edge", mode="diff", base="HEAD")["violations"]
+    assert (violation["type"], violation["owner"]) == ("exposure_violation", "vault-team")
+    estate.put("acme/edge", opened)
+    assert (estate.counted("edge"), estate.counted("rules")) == (["here"], [])
+    assert estate.check("edge", mode="diff", base="HEAD")["passed"]
+
+
+def test_a_spec_guards_its_service_against_callers_that_it_does_not_judge(estate):
+    spec = """invariant Direct { deny flow service * -> service "vault" }
+    invariant Far { deny reach service * except service "orders" -> service "vault" }
+    invariant Tiers { layers service "web" > service "vault" > service "orders" }"""
+    estate.service("vault", **{"architecture.ag": spec})
+    estate.service("orders", "vault", "web")
+    estate.service("web", "orders")
+    found = [(v["invariant"], v["owner"]) for v in estate.check("vault")["violations"]]
+    assert sorted(found) == [
+        ("Direct", "orders-team"),
+        ("Far", "web-team"),
+        *[("Tiers", "orders-team")] * 2,
+    ]
+    estate.edit("vault", {"more.py": ""})
+    assert estate.check("vault", mode="diff", base="HEAD")["passed"]
+    limited = estate.check("vault", sees=["vault"])
+    assert not limited["passed"] and "orders-team" not in str(limited)
+
+
 def test_an_own_spec_is_no_way_out_of_the_central_rules(estate):
     estate.rules('deny flow service * -> service "vault"')
     estate.service("vault")
@@ -156,6 +208,39 @@ def test_a_hidden_repository_cannot_turn_a_violation_into_a_pass(estate):
     estate.service("orders", code=STORE)
     verdict = estate.check("orders", sees=["orders"])
     assert not verdict["passed"] and "billing" not in str(verdict)
+
+
+def test_a_limited_token_can_pass_rules_that_name_hidden_services(estate):
+    estate.rules("""deny flow service * except service "pay" -> service "vault"
+        deny reach service "payroll" -> service "pay" """)
+    for name, *callees in (("vault",), ("pay", "vault"), ("payroll",), ("web",)):
+        estate.service(name, *callees)
+    verdict = estate.check("web", sees=["web"])
+    assert verdict["passed"] and "payroll" not in str(verdict)
+    estate.edit("web", {"leak.py": calling("http://vault/vault")})
+    assert estate.check("web", sees=["web"])["error"]["code"] == "incomplete"
+    assert estate.check("web", sees=["web", "vault"])["violations"]
+    estate.rules('deny flow service "payroll" -> service "vault"')
+    assert estate.check("web", sees=["web"])["passed"]
+    estate.rules('deny flow service "web" -> service "valut"')
+    assert estate.check("web", sees=["web"])["error"]["code"] == "incomplete"
+
+
+def test_a_request_in_another_repository_s_library_is_its_importer_s(estate):
+    estate.rules('deny flow service "web" -> service "vault"  deny shared datastore')
+    package = {"pyproject.toml": '[project]\nname = "sdk"\n', "sdk/__init__.py": ""}
+    modules = {"sdk/vault.py": calling("http://vault/vault"), "sdk/text.py": "", "sdk/db.py": STORE}
+    estate.put("acme/sdk", package | modules | {"sdk/every.py": "import sdk.vault\n"})
+    estate.service("vault")
+    estate.service("web", code="import sdk.text\n", **{"requirements.txt": "sdk\n"})
+    assert estate.check("web", strict=True)["passed"]
+    for module in ("every", "db"):  # Neither import shows that it reaches what a rule forbids.
+        estate.edit("web", {"use.py": f"import sdk.{module}\n"})
+        assert estate.check("web")["passed"] and not estate.check("web", strict=True)["passed"]
+    estate.edit("web", {"use.py": "from sdk.vault import fetch\n"})
+    (violation,) = estate.check("web", mode="diff", base="HEAD")["violations"]
+    assert violation["detected"]["file"] == "use.py"
+    assert "acme/sdk:sdk/vault.py:2" in violation["detected"]["evidence"]
 
 
 def test_a_pattern_selects_no_stranger(estate):

@@ -49,6 +49,15 @@ def has_siblings(context: RequestContext, revision: Revision) -> bool:
     return len(entries) > 1 or any(e.repo_id != own[0] and e.root != own[1] for e in entries)
 
 
+def sees_everything(context: RequestContext) -> bool:
+    if (visible := context.caller.repo_ids) is None:
+        return True
+    from archproof.store.records import Registration
+
+    entries = context.services.store().find(Registration, limit=len(visible) + 1)
+    return all(entry.repo_id in visible for entry in entries)
+
+
 def organisation_at(
     context: RequestContext, revision: Revision, spec: Spec, graph: Graph | None = None
 ) -> "Organisation":
@@ -108,6 +117,10 @@ class Linker:
 
         stored = None if self.is_alone else partial(current_map, self._context, self.organisation)
         return MapWalker(self.organisation, stored)
+
+    @cached_property
+    def hides_repositories(self) -> bool:
+        return not (self.is_alone or sees_everything(self._context))
 
     def shares_spec_with(self, repo_id: str) -> bool:
         snapshot = self.organisation.pins.get(repo_id)

@@ -63,11 +63,11 @@ def repository_map(
 
 def edges_from(service: Service, code: SystemCode) -> list[Edge]:
     """One edge for each line that gives one, apart from messages."""
-    edges = [_as_platform(edge) for find in _EDGE_FINDERS for edge in find(service, code)]
+    edges = [as_platform(edge) for find in _EDGE_FINDERS for edge in find(service, code)]
     return without_servers(edges)
 
 
-def _as_platform(edge: Edge) -> Edge:
+def as_platform(edge: Edge) -> Edge:
     is_wiring = edge.kind == "call" and (edge.source.is_platform or edge.target.is_platform)
     return edge._replace(kind="platform") if is_wiring else edge
 

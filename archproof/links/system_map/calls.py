@@ -19,14 +19,22 @@ _DEVELOPERS_FILE = re.compile(r"\.env[.-](?:example|sample|template|dist|dev|loc
 
 
 def call_edges(service: Service, code: SystemCode) -> Iterator[Edge]:
-    """A call whose host is known gives an edge even if no route of that service fits it."""
-    calls = code.sites(service, REQUEST_KINDS)
-    links = defaultdict(list)
-    for link in search.links_from(code.organisation, [c for c in calls if c.fact.endpoint]):
-        links[link.caller].append(link)
     addressed = list(address_edges(service, code))
     yield from addressed
     given = {edge.target.id for edge in addressed}
+    yield from request_edges(service, code.sites(service, REQUEST_KINDS), code, given)
+
+
+def request_edges(
+    service: Service, calls: Sequence[Site], code: SystemCode, given: Set[str] = frozenset()
+) -> Iterator[Edge]:
+    """A call whose host is known gives an edge even if no route of that service fits it.
+
+    `given` are the ids of the nodes whose addresses the service has.
+    """
+    links = defaultdict(list)
+    for link in search.links_from(code.organisation, [c for c in calls if c.fact.endpoint]):
+        links[link.caller].append(link)
     for call in calls:
         destinations = code.resolver.destinations(call, service)
         edges = [

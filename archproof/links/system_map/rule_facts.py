@@ -24,6 +24,10 @@ _FACT_KINDS: dict[str, FactKind] = {
 }
 
 
+def is_ingress(gateway: Service) -> bool:
+    return any(run.workload.product == "ingress" for run in gateway.workloads)
+
+
 class RuleFacts:
     def __init__(self, code: SystemCode, repo_id: str, node_at: Callable[[Node], MapNode]) -> None:
         """`repo_id` is that of the repository at hand, whose files keep their plain paths."""
@@ -62,10 +66,18 @@ class RuleFacts:
                 yield MapEdge(source, table, "table", fact)
 
     def of_exposures(self, service: Service, node: MapNode) -> Iterator[MapFact]:
-        for repo_id, workload in service.workloads:
-            if workload.exposed_at:
-                line = Evidence(repo_id, *workload.exposed_at, f"Opens {node.name} to the outside")
-                yield self._fact(node.label, OUTSIDE, "declaration", "definite", [line])
+        runs = service.workloads
+        places = [(repo_id, *run.exposed_at) for repo_id, run in runs if run.exposed_at]
+        # A workload knows only of an Ingress that is applied with it, and not of another's.
+        known = {place[0] for place in places}
+        places += dict.fromkeys(
+            route.evidence[:3]
+            for gateway, route in self._code.organisation.forwarding.gateways.leading_to(service)
+            if is_ingress(gateway) and route.evidence.repo_id not in known
+        )
+        for place in places:
+            line = Evidence(*place, f"Opens {node.name} to the outside")
+            yield self._fact(node.label, OUTSIDE, "declaration", "definite", [line])
 
     def place_of(self, line: Evidence) -> str:
         return f"{self._path(line.repo_id, line.file)}:{line.line}"

@@ -13,12 +13,13 @@ from archproof.links.stores.connections import configured_for, opened_at
 from archproof.links.stores.identity import has_no_address
 from archproof.links.system_map.building import edges_from, gaps_in
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
+from archproof.links.system_map.library_code import library_call_edges, library_lines
 from archproof.links.system_map.messages import message_edges
-from archproof.links.system_map.rule_facts import RuleFacts
+from archproof.links.system_map.rule_facts import RuleFacts, is_ingress
 from archproof.links.system_map.values import Edge, Node, service_node
 from archproof.links.systems import Distance
 from archproof.model import graph
-from archproof.model.facts import CALL_KINDS, TABLE_KINDS, Gap
+from archproof.model.facts import CALL_KINDS, TABLE_KINDS, FactKind, Gap
 from archproof.model.graph import PlacedFact
 from archproof.model.services import OUTSIDE, Doubts, MapEdge, MapFact, MapNode
 
@@ -41,6 +42,7 @@ class MapWalker:
         self._read_repo_ids: set[str] = set()
         self._running_in = cache(self._find_running)
         self._edges = cache(self._find_edges)
+        self._library_lines = cache(lambda service: library_lines(service, self._code))
         self._leaving = cache(self._find_leaving)
         self._gaps_in = cache(lambda repo_id: gaps_in(repo_id, self._code))
 
@@ -143,7 +145,8 @@ class MapWalker:
 
         self._read_repo_ids.add(service.repo_id)
         messages = message_edges([service], self._code, find_subscribers)
-        return [*edges_from(service, self._code), *messages]
+        borrowed = library_call_edges(service, self._library_lines(service), self._code)
+        return [*edges_from(service, self._code), *messages, *borrowed]
 
     def users_of(self, nodes: Collection[MapNode]) -> list[MapNode]:
         if self._stored is None or not nodes:
@@ -175,6 +178,16 @@ class MapWalker:
         service = self._services.get(node.id)
         return list(self._facts.of_exposures(service, node)) if service else ()
 
+    def behind_ingress(self) -> Sequence[MapNode]:
+        gateways = self._organisation.forwarding.gateways
+        return [
+            self._described(answering.service)
+            for gateway, route in gateways.declared_in(self.repo_id)
+            if is_ingress(gateway)
+            for destination in gateways.destinations(gateway, route)
+            for answering in destination.answered_by
+        ]
+
     # What could hide an edge
 
     def doubts(self, service: MapNode) -> Doubts:
@@ -193,15 +206,23 @@ class MapWalker:
         placed = {table for edge in stores if edge not in unknown for table in edge.uses}
         queries = code.sites(running, TABLE_KINDS)
         is_unread = bool(files) and all(records[path].status == "skipped" for path in files)
+        in_libraries = [line.site for line in self._library_lines(running)]
+
+        def in_library(kinds: Collection[FactKind]) -> list[str]:
+            lines = (evidence_of(site) for site in in_libraries if site.fact.kind in kinds)
+            return [place(line) for line in lines if line[:3] not in explained]
+
         is_gateway = bool(self._organisation.forwarding.gateways.routes(running))
         return Doubts(
             [
                 *(self._facts.gap_in(running.repo_id, gap) for gap in gaps),
                 *(self._facts.gap_in(*gap) for gap in dict.fromkeys(self._setting_gaps(running))),
             ],
-            list(map(place, unknown_calls)),
-            [place(edge.evidence[0]) for edge in unknown if edge.evidence],
-            [place(evidence_of(query)) for query in queries if query.fact.table not in placed],
+            [*map(place, unknown_calls), *in_library([*REQUEST_KINDS, "publishes_topic"])],
+            [place(edge.evidence[0]) for edge in unknown if edge.evidence]
+            + in_library(["opens_connection"]),
+            [place(evidence_of(query)) for query in queries if query.fact.table not in placed]
+            + in_library(TABLE_KINDS),
             is_unread=is_unread and not is_gateway,  # a gateway's routes say where it leads
         )
 
