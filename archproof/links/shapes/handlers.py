@@ -50,7 +50,7 @@ def endpoints_of(
     def keys(site: Site) -> list[object]:
         return [(home, identity(site.address)) for home in (server(site), None)]
 
-    had, has = defaultdict(list), defaultdict(list)
+    had, has = defaultdict[object, list[Site]](list), defaultdict[object, list[Site]](list)
     for table, sites in ((had, earlier), (has, served)):
         for site in sorted(sites, key=lambda site: site.order):
             for key in keys(site):
