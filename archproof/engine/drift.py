@@ -38,6 +38,7 @@ class Comparison(NamedTuple):
     new: list[DriftEntry]
     existing: list[DriftEntry]
     resolved: list[DriftEntry]
+    unknown: list[DriftEntry]  # not found any more, while a rule could not be checked
 
 
 def compare(before: Side, after: Side, latest: Revision) -> Comparison:
@@ -47,16 +48,18 @@ def compare(before: Side, after: Side, latest: Revision) -> Comparison:
     moves = _renames(before, after, latest)
     old, now = renamed(cover_in(before.entries), moves), cover_in(after.entries)
     findings = after.judgement.findings if after.judgement else {}
-    comparison = Comparison([], [], [])
+    comparison = Comparison([], [], [], [])
     for entry in after.entries:
         new_edges = set(entry.edges) - old.get(tuple(ids.split(entry.rule)), frozenset())
         if new_edges and _really_offend(findings.get(id_of(entry)), new_edges):
             comparison.new.append(DriftEntry(id_of(entry), entry, tuple(sorted(new_edges))))
         else:
             comparison.existing.append(DriftEntry(id_of(entry), entry))
+    is_whole = not (after.judgement and after.judgement.verdict.coverage.unjudged)
+    gone = comparison.resolved if is_whole else comparison.unknown
     for entry in before.entries:
         if not overlaps(renamed(cover_in([entry]), moves), now):
-            comparison.resolved.append(DriftEntry(id_of(entry), entry))
+            gone.append(DriftEntry(id_of(entry), entry))
     return comparison
 
 

@@ -76,7 +76,7 @@ def _record(context: RequestContext, job: Job) -> Scan:
         pairs = zip(judgement.findings, after.entries, strict=True)
         before = [entry for identifier, entry in pairs if identifier in accepted]
     drift = compare(Side(before), after, revision)
-    new, existing, resolved = (tuple(change.violation_id for change in part) for part in drift)
+    new, existing, resolved = (tuple(change.violation_id for change in part) for part in drift[:3])
     soon, waivers = context.services.now() + EXPIRING_WITHIN, judged.exemptions.waivers
     record = _new_scan(context.services, job)._replace(
         commit=revision.commit,
@@ -87,7 +87,7 @@ def _record(context: RequestContext, job: Job) -> Scan:
         suppressed=len(judged.verdict.suppressed),
         doubts=len(judged.verdict.coverage.incomplete_reasons),
         expiring_waivers=tuple(sorted(k for k, w in waivers.items() if w.expires_at <= soon)),
-        covers=covers_text(after.entries),
+        covers=covers_text([*after.entries, *(change.entry for change in drift.unknown)]),
     )
     store = context.services.store()
     store.add(record)

@@ -12,7 +12,7 @@ from archproof.engine.links.organisation import entry_for
 from archproof.engine.map_drift.history import drift_during
 from archproof.engine.map_drift.revisions import drift_between
 from archproof.engine.revisions import Revision, revision_at
-from archproof.engine.specs import load_spec
+from archproof.engine.specs import lacks_spec, load_spec
 from archproof.engine.stored_exemptions import stored_baseline, stored_baselines
 from archproof.engine.visibility import hidden_names
 from archproof.exemptions.baselines import parse_baseline
@@ -99,11 +99,14 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
         refs = [_commit_at(home, instant) if instant else None for instant in period]
     states = [_state(home, ref) for ref in refs]
     latest = states[1] if isinstance(states[1], Revision) else home
-    spec = load_spec(latest)
+    is_only_mapped = lacks_spec(latest) and all(isinstance(state, Revision) for state in states)
+    spec = None if is_only_mapped else load_spec(latest)
 
     def side(state: Revision | list[Covered]) -> Side:
         if not isinstance(state, Revision):
             return Side(state)
+        if spec is None:
+            return Side([], state)
         options = CheckOptions(historical=state is not latest)
         return Side.judged(state, check_with(context, state, spec, options).judgement)
 
@@ -119,6 +122,7 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
             if not hidden.occur_in_covers([change.entry])
         ]
         for name, changes in compare(before, after, latest)._asdict().items()
+        if name != "unknown"
     }
     map_drift = _map_drift(context, before.revision, after.revision, period)
     keyed: dict[str, Drift | MapDrift] = {
@@ -133,7 +137,12 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
         for number in "012"
     )
     changes = [change for key in page if isinstance(change := keyed[key], MapDrift)]
-    doubts = after.judgement.verdict.coverage.incomplete_reasons if after.judgement else []
+    coverage = after.judgement.verdict.coverage if after.judgement else None
+    doubts = [*coverage.unjudged, *coverage.incomplete_reasons] if coverage else []
+    warnings = [Warning(code="could_hide_drift", message=doubt) for doubt in doubts]
+    if is_only_mapped:
+        message = "No spec judges this repository, so only the changes of the map are listed"
+        warnings.append(Warning(code="no_spec", message=message))
     return DriftResponse(
         repo_id=home.repo_id,
         baseline_commit=before.revision.commit if before.revision else None,
@@ -143,7 +152,7 @@ def list_drift(request: DriftRequest, context: RequestContext) -> DriftResponse:
         existing_drift=existing,
         resolved_drift=resolved,
         architecture_drift=None if map_drift is None else architecture_changes(changes),
-        warnings=[Warning(code="could_hide_drift", message=doubt) for doubt in doubts],
+        warnings=warnings,
         next_cursor=cursor,
     )
 

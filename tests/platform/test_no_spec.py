@@ -1,5 +1,7 @@
 """A repository without a spec is indexed and linked, and is never said to pass or to fail."""
 
+from datetime import timedelta
+
 import pytest
 
 from archproof.model.errors import ArchproofError
@@ -36,6 +38,19 @@ def test_it_provides_and_consumes(context, tmp_path):
     assert [use["file"] for use in impact["endpoints"][0]["consumers"]] == ["client.py"]
     facts = call("list_facts", {"repo_id": "acme/web"}, context)["facts"]
     assert "calls_route" in {fact["kind"] for fact in facts}
+
+
+def test_its_architecture_drift_is_listed(context, tmp_path):
+    add(context, tmp_path, "users", {"api.py": serving("/users/{id}")})
+    add(context, tmp_path, "web", {"api.py": serving("/pages")})
+    add(context, tmp_path, "web", {"client.py": calling("http://users/users/1")})
+    yesterday = (context.services.now() - timedelta(days=1)).date().isoformat()
+    for start in ({"baseline_ref": "HEAD~1"}, {"since": yesterday}):
+        drift = call("list_drift", {"repo_id": "acme/web", **start}, context)
+        (change,) = drift["architecture_drift"]
+        assert change["description"] == "web calls users"
+        assert change["cause"]["commit"] == drift["current_commit"]
+        assert [warning["code"] for warning in drift["warnings"]] == ["no_spec"]
 
 
 def test_it_neither_passes_nor_fails(context, tmp_path):

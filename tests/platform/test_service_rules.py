@@ -243,6 +243,25 @@ def test_a_request_in_another_repository_s_library_is_its_importer_s(estate):
     assert "acme/sdk:sdk/vault.py:2" in violation["detected"]["evidence"]
 
 
+def test_a_rule_that_lost_its_provider_resolves_nothing(estate):
+    def scan():
+        scanned = estate.ask(None, "scan_repo", repo_id="acme/web")["scan"]
+        return [len(scanned[f"{kind}_drift"]) for kind in ("new", "existing", "resolved")]
+
+    estate.rules('deny flow service * -> service "vault"  deny flow service * -> external "*"')
+    estate.service("vault")
+    estate.service("web", "vault", code=calling("https://api.psp.example/pay"))
+    assert scan() == [2, 0, 0]
+    estate.ask(None, "remove_repo", repo_id="acme/vault")
+    assert scan() == [0, 1, 0]
+    estate.service("vault")
+    assert scan() == [0, 2, 0]
+    estate.edit("web", {"compose.yaml": "services: {site: {build: .}}"})
+    estate.rules('deny flow service "web" -> service "vault"')
+    drift = estate.ask("web", "list_drift", baseline_ref="HEAD", current_ref="working_tree")
+    assert drift["resolved_drift"] == [] and "matches no service" in str(drift["warnings"])
+
+
 def test_a_pattern_selects_no_stranger(estate):
     estate.service("early")
     estate.rules("deny shared datastore")
