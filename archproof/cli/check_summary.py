@@ -13,7 +13,13 @@ from archproof.model.text import counted
 
 _IN_A_CELL = 3
 _OTHERS_SHOWN = 10
-_DOUBTS = ("probable_violation", "unseen_consumers", "stale_snapshot", "hidden_repositories")
+_DOUBTS = (
+    "probable_violation",
+    "unseen_consumers",
+    "unconfirmed_adaptation",
+    "stale_snapshot",
+    "hidden_repositories",
+)
 _Consumer = Mapping[str, Any]  # an entry of a violation's `detected.consumers`
 _Lines = dict[tuple[str, int], list[tuple[_Consumer, str]]]  # each with all that it loses
 

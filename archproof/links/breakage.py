@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from archproof.links import search
 from archproof.links.earlier_states import EarlierStates, Version
 from archproof.links.keys import EVERY_KEY
-from archproof.links.readers import has_adapted, lines_hurt, with_known_reads
+from archproof.links.readers import lines_hurt, with_known_reads
 from archproof.links.records import BrokenLink, SchemaChangedLink
 from archproof.links.removals import (
     at_commit,
@@ -33,6 +33,11 @@ from archproof.links.values import (
 from archproof.model.text import counted
 from archproof.model.violations import Notice
 
+if TYPE_CHECKING:
+    from archproof.links.adapting import Edits, Requests
+
+_CHANGES_NAMED = 3
+
 
 class SchemaChange(NamedTuple):
     file: str
@@ -49,6 +54,8 @@ class Breakage:
         self.organisation, self.gaps = states.organisation, states.gaps
         self._here, self._tree = states.organisation.here, states.tree
         self._states, self._with_inner_uses = states, with_inner_uses
+        self._edits_since = cache(self._find_edits)
+        self._unconfirmed: list[tuple[Break, Site]] = []  # callers that may have been adapted
 
     @cached_property
     def removed(self) -> list[Link]:
@@ -110,9 +117,7 @@ class Breakage:
                 served = change._replace(address=site.address)
                 for link in bound_by(site, file):
                     link = with_known_reads(self.organisation, served, link)
-                    if not (
-                        self._expects(link, served, since) and lines_hurt(served, link.consumer)
-                    ):
+                    if not self._is_hurt(link.consumer, served, since):
                         continue
                     if change.is_gap:
                         self.gaps.append(
@@ -124,15 +129,37 @@ class Breakage:
         return [SchemaChange(file, change, bound) for (file, change), bound in links.items()]
 
     def schema_change_records(self) -> Iterator[SchemaChangedLink]:
+        required: dict[SchemaChangedLink, set[str]] = {}
         for _, change, links in self.schema_changes:
+            from archproof.links.adapting import required_name
+
             for link, commit in links.items():
                 consumer = link.consumer
                 # A folder without commits is never published, so nothing would end its record.
                 if commit and self.organisation.repository(consumer.repo_id).commit:
                     file, provider = consumer.placed.file, self._here.repo_id
-                    yield SchemaChangedLink(
-                        consumer.repo_id, file, provider, *change.address, commit
-                    )
+                    ends = consumer.repo_id, file, provider
+                    record = SchemaChangedLink(*ends, *change.address, commit)
+                    required.setdefault(record, set()).add(required_name(change))
+        for record, names in required.items():
+            yield record._replace(required=" ".join(sorted(names)).strip())
+
+    def unconfirmed(self) -> list[Notice]:
+        """A warning for each caller that passes only because its code has changed too."""
+        failing = {(c, link.consumer) for _, c, links in self.schema_changes for link in links}
+        changes: dict[tuple[str, str], dict[str, None]] = {}
+        for change, user in (pair for pair in self._unconfirmed if pair not in failing):
+            is_here = user.repo_id == self._here.repo_id
+            place = f"{user.placed.file}:{user.fact.line}" if is_here else user.where
+            changes.setdefault((change.address.name, place), {})[str(change)] = None
+        return [
+            Notice(
+                "unconfirmed_adaptation",
+                f"In {name}, {'; '.join(list(texts)[:_CHANGES_NAMED])}. The code of the call at "
+                f"{place} has changed too, but it is not known whether it now fits",
+            )
+            for (name, place), texts in changes.items()
+        ]
 
     def blind_spots(self) -> list[Notice]:
         """What could hide a consumer of an endpoint that is gone or has another schema."""
@@ -158,15 +185,44 @@ class Breakage:
         links = search.links_at(organisation, self._here.sites(PROVIDING))
         return bool(between_services(organisation, links))
 
-    def _expects(self, link: Link, change: Break, commit: str | None) -> bool:
-        """Whether the link's consumer may be written for the schema at that commit."""
-        user = link.consumer
-        if user.repo_id == self._here.repo_id:
-            old = self._states.recent.get(commit) or (commit and self._states.version(commit))
-            if old and has_adapted(change, user, old.changed):
-                return False
-        stuck_at = self._left_behind.get((user.repo_id, user.placed.file, identity(change.address)))
-        return commit == stuck_at if stuck_at else commit in self._states.recent
+    def _is_hurt(self, user: Site, change: Break, commit: str | None) -> bool:
+        """Whether the consumer relies on the schema at that commit, for all that is known."""
+        from archproof.links.adapting import names_what_is_gone, required_name
+
+        record = self._record_of(user, change.address)
+        is_behind = record is not None and record.commit == commit
+        is_current = commit in self._states.recent and (record is None or record.is_edited)
+        lines = lines_hurt(change, user) if is_behind or is_current else []
+        if not lines or self._requests.holds_what_is_required(change, user):
+            return False
+        if user.repo_id != self._here.repo_id:
+            is_edited = bool(is_behind and record and record.is_edited)
+        else:
+            edits, reading = self._edits_since(commit), (line[1:3] for line in lines)
+            required = required_name(change).split()
+            is_edited = edits is not None and edits.may_adapt(user, reading, required)
+        if change.is_gap or not is_edited or names_what_is_gone(change, user):
+            return True
+        if self._requests.holds_what_was_removed(change, user):
+            return True
+        self._unconfirmed.append((change, user))
+        return False
+
+    @cached_property
+    def _requests(self) -> "Requests":
+        from archproof.links.adapting import Requests
+
+        files_in = self._states.history.files_in
+        return Requests(lambda repo_id: files_in(self.organisation.repository(repo_id)))
+
+    def _find_edits(self, commit: str | None) -> "Edits | None":
+        from archproof.links.adapting import Edits
+
+        old = self._states.recent.get(commit) or (self._states.version(commit) if commit else None)
+        return Edits(old.files, self._tree.files, old.changed, self._here.profile) if old else None
+
+    def _record_of(self, user: Site, address: Address) -> SchemaChangedLink | None:
+        return self._left_behind.get((user.repo_id, user.placed.file, identity(address)))
 
     @cached_property
     def _recorded(self) -> list[Site]:
@@ -191,10 +247,10 @@ class Breakage:
         return site.placed.subject, home_of(site.placed.file, self._here.profile)
 
     @cached_property
-    def _left_behind(self) -> dict[tuple[str, str, Address], str]:
-        """For a consumer's file and an endpoint, the last commit with the schema that it knows."""
+    def _left_behind(self) -> dict[tuple[str, str, Address], SchemaChangedLink]:
+        """For a consumer's file and an endpoint, the record of the last schema that it knows."""
         return {
-            (link.repo_id, link.file, identity(Address(link.kind, link.endpoint))): link.commit
+            (link.repo_id, link.file, identity(Address(link.kind, link.endpoint))): link
             for link in self._states.records(SchemaChangedLink)
         }
 
@@ -202,7 +258,8 @@ class Breakage:
     def _breaks(self) -> list[tuple[str | None, str, Break]]:
         """The incompatible changes to definitions, as an earlier commit, a file and a change."""
         versions = list(self._states.recent.values())
-        older = sorted(set(self._left_behind.values()) - self._states.recent.keys())
+        commits = {record.commit for record in self._left_behind.values()}
+        older = sorted(commits - self._states.recent.keys())
         versions += filter(None, map(self._states.version, older))
         comparisons = [
             (old.commit, compare_files(old.files, self._tree.files, old.changed))

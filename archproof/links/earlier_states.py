@@ -30,6 +30,9 @@ class History(Protocol):
     def version(self, commit: str) -> Version | None:
         """None if the commit is lost."""
 
+    def files_in(self, repository: LinkedRepository) -> FileSet:
+        """Those of any linked repository. It raises ArchproofError if they are out of reach."""
+
     def has(self, commit: str | None) -> bool:
         """Whether this clone has the commit."""
 

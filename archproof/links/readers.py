@@ -1,12 +1,12 @@
 """Whether a change to a response hurts a caller, by the fields that the caller reads."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 
 from archproof.links.index import index_key
 from archproof.links.libraries import key_of
 from archproof.links.organisation import Organisation
 from archproof.links.repositories import LinkedRepository
-from archproof.links.shapes import WHOLE, Break
+from archproof.links.shapes import Break
 from archproof.links.values import Evidence, Link, Site
 from archproof.model.fact_data import ANY_KEY, EndpointData, FieldRead
 
@@ -55,24 +55,6 @@ def lines_hurt(change: Break, consumer: Site) -> list[Evidence]:
     return [Evidence(repo_id, *place, text) for place, text in lines.items()]
 
 
-def has_adapted(change: Break, consumer: Site, edited: Collection[str]) -> bool:
-    """Whether the change that reshapes an endpoint also edits this consumer's lines to suit.
-
-    That is taken on trust, unless the consumer is still seen to name what is gone.
-    """
-    if change.field == WHOLE:
-        return False
-    data = consumer.fact.data_of(EndpointData)
-    naming = tuple(read._replace(escapes=False) for read in data.reads or ())
-    is_decided = change.change.startswith("was removed") or change.address.kind == "graphql"
-    if is_decided and (change.hurts or change.response_path):
-        fact = consumer.fact._replace(data=data._replace(reads=naming))
-        if lines_hurt(change, consumer._replace(placed=consumer.placed._replace(fact=fact))):
-            return False
-    files = {consumer.placed.file, *(line.file for line in lines_hurt(change, consumer))}
-    return not files.isdisjoint(edited)
-
-
 def reading_lines(change: Break, consumers: Iterable[Site]) -> list[Evidence]:
     """The lines that are hurt, of those consumers whose reads are known."""
     known = (site for site in consumers if site.fact.data_of(EndpointData).reads is not None)
@@ -87,10 +69,10 @@ def _relies_on(read: FieldRead, changed: tuple[str, ...]) -> bool:
 
 def _may_be_same(key: str, other: str) -> bool:
     """Decoders and generated stubs respell keys, so `userId` may be the wire's `user_id`."""
-    return ANY_KEY in (key, other) or _letters(key) == _letters(other)
+    return ANY_KEY in (key, other) or letters(key) == letters(other)
 
 
-def _letters(key: str) -> str:
+def letters(key: str) -> str:
     return "".join(filter(str.isalnum, key)).casefold()
 
 

@@ -40,11 +40,9 @@ class BrokenLink(NamedTuple):
 
 
 class SchemaChangedLink(NamedTuple):
-    """A file that uses an endpoint, and has not changed since the endpoint's schema did.
+    """A file that uses an endpoint, and was written for a schema that has changed since.
 
-    What a consumer sends is not known, and often not what it reads. So a change to this file is the
-    sign that it has caught up. Until then, its provider is compared with the commit that had the
-    old schema.
+    While it stays, its provider is compared with the commit that had the old schema.
     """
 
     repo_id: str  # the consumer
@@ -53,6 +51,8 @@ class SchemaChangedLink(NamedTuple):
     kind: LinkKind
     endpoint: str
     commit: str  # the provider's last with the old schema
+    required: str = ""  # the names that a request newly needs, with spaces between them
+    is_edited: bool = False  # the code of the call has changed since, so it may have caught up
 
     @property
     def key(self) -> str:

@@ -6,7 +6,7 @@ import pytest
 
 from archproof.engine.links import protection
 from archproof.extract.additions import only_adds
-from tests.links.systems import WHOLE, broken, calling, serving
+from tests.links.systems import WHOLE, broken, calling, codes, serving
 from tests.support import commit, git, run_cli
 
 COMPOSE = """services:
@@ -74,7 +74,8 @@ def test_a_new_shape_passes_with_an_edit_to_its_caller_unless_that_reads_what_is
     reader = "import requests\nprint(requests.get('http://catalogue/product').json()['name'])\n"
     shop.edit("shop", {"cart/app.py": reader})
     retyped = {"catalogue/openapi.yml": OPENAPI.replace("string", "integer")}
-    assert shop.check("shop", overlay=retyped, strict=True)["passed"]
+    verdict = shop.check("shop", overlay=retyped, strict=True)
+    assert verdict["passed"] and codes(verdict) == ["unconfirmed_adaptation"]
     renamed = {"catalogue/openapi.yml": OPENAPI.replace("name", "title")}
     assert broken(shop.check("shop", overlay=renamed)) == [
         ("incompatible_change", "GET /product", CALL)

@@ -129,3 +129,22 @@ def test_within_one_repository(system, language):
         path for path in below("web", importer) if "app." in path.lower() or "main." in path
     )
     assert names(system.check("shop", overlay=gone | {user: "\n"})) == []
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        "use money::tax::cents;\nfn main() { cents() }\n",
+        "use money::tax::*;\nfn main() { cents() }\n",
+        "use money::tax;\nfn main() { tax::cents() }\n",
+        "fn main() { money::tax::cents() }\n",
+    ],
+)
+def test_a_rust_module_that_becomes_private(system, user):
+    library, importer, *_ = LIBRARIES["rust"]
+    files = below("money", library | {"src/lib.rs": "pub mod tax;\n"})
+    files |= below("web", importer | {"src/main.rs": user})
+    files |= {"money/src/tax.rs": "pub fn cents() {}\n", "architecture.ag": WHOLE}
+    commit(system.folder / "shop", files)
+    verdict = system.check("shop", overlay={"money/src/lib.rs": "mod tax;\npub use tax::cents;\n"})
+    assert names(verdict) == [("removed_export", "cents")]

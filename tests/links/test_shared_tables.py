@@ -97,6 +97,8 @@ def test_a_namesake_in_another_database(system):
     assert (verdict["passed"], codes(verdict)) == (True, [])
     system.edit("shop", {"docker-compose.yml": compose.replace("postgresql://db/orders", "")})
     assert codes(check(system, "DROP TABLE orders")) == ["probable_violation"]
+    strict = check(system, "DROP TABLE orders", strict=True)
+    assert [found[:2] for found in broken(strict)] == [("removed_table", "orders")]
 
 
 @pytest.mark.parametrize("orm", MODELS)

@@ -190,7 +190,10 @@ def test_a_new_shape_outlives_its_commit_until_one_side_is_repaired(pair):
     pair.add("users", {"openapi.yml": OPENAPI.replace("string", "boolean")})
     assert broken(pair.check("users")) == changed
     pair.add("web", {"src/users.ts": CONSUMER["src/users.ts"] + "// a flag now\n"})
+    assert broken(pair.check("users")) == changed
+    pair.add("web", {"src/users.ts": CONSUMER["src/users.ts"].replace("`);", "`).then(flag);")})
     assert (pair.check("users")["passed"], codes(pair.check("web"))) == (True, [])
+    assert codes(pair.check("users")) == ["unconfirmed_adaptation"]
 
 
 def test_grpc(system):

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.history import GitHistory
-from archproof.engine.links.organisation import files_of, revision_of
+from archproof.engine.links.organisation import files_in, revision_of
 from archproof.engine.revisions import Revision
 from archproof.extract.endpoints.scans import ScanIndex
 from archproof.extract.reexports.taken_names import TakenName, TakenNames, words_at_risk
@@ -27,7 +27,7 @@ from archproof.links.losses import Loss, former_site
 from archproof.links.organisation import Organisation
 from archproof.links.records import BrokenLink
 from archproof.links.services import home_of
-from archproof.links.values import FileSet, Link, Site
+from archproof.links.values import Link, Site
 from archproof.model.errors import ArchproofError
 from archproof.model.facts import Fact, Gap
 from archproof.model.folders import join, parent, upwards
@@ -158,13 +158,7 @@ def _own_importers(
 def _importers(
     context: RequestContext, organisation: Organisation, links: Iterable[Link], gaps: list[Gap]
 ) -> Iterator[_Importer]:
-    @cache
-    def files(repo_id: str) -> FileSet:
-        repository = organisation.repository(repo_id)
-        return (
-            repository.tree.files if repository.tree else files_of(revision_of(context, repository))
-        )
-
+    files = cache(lambda repo_id: files_in(context, organisation.repository(repo_id)))
     by_file = defaultdict(list)
     for link in links:
         by_file[link.consumer.repo_id, link.consumer.placed.file].append(link)

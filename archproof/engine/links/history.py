@@ -5,10 +5,17 @@ from pathlib import Path
 
 from archproof.engine.context import RequestContext
 from archproof.engine.differences import changed_since
-from archproof.engine.links.organisation import files_of, is_checkout_of, linked_repository
+from archproof.engine.links.organisation import (
+    files_in,
+    files_of,
+    is_checkout_of,
+    linked_repository,
+)
 from archproof.engine.repositories import open_registered
 from archproof.engine.revisions import Revision
 from archproof.links.earlier_states import Version
+from archproof.links.repositories import LinkedRepository
+from archproof.links.values import FileSet
 from archproof.spec.declarations import Spec
 
 
@@ -54,6 +61,9 @@ class GitHistory:
     def revision_at(self, commit: str | None) -> Revision:
         """That of a version which was given out."""
         return self._revisions[commit]
+
+    def files_in(self, repository: LinkedRepository) -> FileSet:
+        return files_in(self._context, repository)
 
     def has(self, commit: str | None) -> bool:
         if self._git is None or commit is None:

@@ -57,7 +57,7 @@ class Losses:
         return list(dict.fromkeys(self._states.gaps))
 
     def has_anything_to_report(self) -> bool:
-        if self.in_use or self.blind_spots():
+        if self.in_use or self.blind_spots() or self.endpoints.unconfirmed():
             return True
         return bool(self.gaps) and (self.endpoints.may_have_consumers() or self._has_neighbours())
 
@@ -106,6 +106,6 @@ class Losses:
             yield Loss("removed_endpoint", [name], site.placed.file, fact, what, links)
         for file, change, bound in self.endpoints.schema_changes:
             names, what = [change.address.name, change.field], f"In {change.address.name}, {change}"
-            fact, until = Fact("declaration", change.line, what), "adapted each file that uses it"
+            fact, until = Fact("declaration", change.line, what), "adapted each call"
             read_at = reading_lines(change, [link.consumer for link in bound])
             yield Loss("incompatible_change", names, file, fact, what, list(bound), until, read_at)

@@ -102,6 +102,10 @@ def files_of(revision: Revision) -> FileSet:
     return FileSet(revision.listing.files, revision.read)
 
 
+def files_in(context: RequestContext, repository: LinkedRepository) -> FileSet:
+    return repository.tree.files if repository.tree else files_of(revision_of(context, repository))
+
+
 def revision_of(context: RequestContext, other: LinkedRepository) -> Revision:
     """The files of a registered repository, in the state that was linked."""
     repository = _registered(context, other.repo_id)

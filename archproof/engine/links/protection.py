@@ -50,6 +50,7 @@ def protecting_rules(
     records = organisation.index.recorded(BrokenLink, consumer=repo_id)
     records = [record for record in records if record.provider != repo_id]
     reshapes = organisation.index.recorded(SchemaChangedLink, consumer=repo_id)
+    reshapes = [record for record in reshapes if not record.is_edited]
 
     def side_of(view: View) -> tuple[Revision, Organisation]:
         return next((t, o) for t, links, o in sides if links is view.reader.graph.links)
@@ -89,6 +90,7 @@ def _provider(rule: Rule, view: View, losses: Losses) -> Outcome:
         yield from _finding(rule, view, organisation, loss, consumers)
     spots = losses.blind_spots()
     yield from losses.gaps
+    yield from losses.endpoints.unconfirmed()
     for spot in spots:
         is_missing = spot.code != "unseen_consumers"  # a whole repository, not a few calls
         yield Unchecked(RuleNote(rule.id, spot.message)) if is_missing else spot

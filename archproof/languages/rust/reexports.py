@@ -55,6 +55,8 @@ class RustNames:
     ) -> Iterator[Taken]:
         names = self._trees.scope(scope)["names"]
         globs = [seen for seen, written in names.get(WILDCARD, ()) if imported and written == path]
+        if self._resolver.is_closed_to(scope, f"{path}::*" if globs else path):
+            return
         for meaning in self._resolver.resolve(scope, path, imported):
             if isinstance(meaning, Item):
                 least = PRIVATE if meaning.module.root == scope.root else PUBLIC

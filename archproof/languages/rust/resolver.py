@@ -63,6 +63,17 @@ class ImportResolver:
             meanings = list(dict.fromkeys(meaning for step in steps for meaning in step))
         return meanings
 
+    def is_closed_to(self, scope: Module, path: str) -> bool:
+        """Whether the path leads through a module that another crate keeps to itself."""
+        names = path.split("::")
+        return any(
+            not self._member(outer, names[index], viewer=scope)
+            for index in range(2 if path.startswith("::") else 1, len(names) - 1)
+            for outer in self.resolve(scope, "::".join(names[:index]), True)
+            if isinstance(outer, Module) and outer.root is not scope.root
+            if names[index] in self._trees.scope(outer)["modules"]
+        )
+
     def outside_globs(self, scope: Module) -> list[Outside]:
         return [
             outside for module in self._lexical(scope) for outside in self._globs_of(module).outside

@@ -48,6 +48,7 @@ _ACTIONS = {
     "partial_update": ("PATCH", True),
     "destroy": ("DELETE", True),
 }
+_LANGUAGE = r"^(?P<language>[a-z][a-z]|[a-z][a-z]-[a-zA-Z-]+)/"
 _LOOKUP_FIELDS = ("lookup_url_kwarg", "lookup_field")
 _FORM_VIEWS = "FormView CreateView UpdateView DeleteView LoginView"
 _PAGE_VIEWS = {
@@ -92,7 +93,15 @@ def _is_pair(value: Value) -> bool:
     return type(value) is Items and len(value.values) == 2 and type(force(value.values[1])) is str
 
 
-@rules.call("django.i18n_patterns rest_framework.format_suffix_patterns")
+@rules.call("django.i18n_patterns")
+def _translated(call: Call) -> Value:
+    """A request without its language is redirected to one, or is in the default language."""
+    router = new_router(call, "django", either(["", regex_path(_LANGUAGE)]))
+    mount(call, router, list(call.all(Router)))
+    return Items([router])
+
+
+@rules.call("rest_framework.format_suffix_patterns")
 def _patterns(call: Call) -> Value:
     return Items(list(call.all(Router)))
 

@@ -1,7 +1,9 @@
 """FastAPI, and the Starlette routes that it is built on."""
 
+from archproof.extract.endpoints.evaluation.alternatives import either
 from archproof.extract.endpoints.evaluation.interpreter import Call
 from archproof.extract.endpoints.evaluation.rules import Rules
+from archproof.extract.endpoints.evaluation.texts import literals
 from archproof.extract.endpoints.evaluation.values import NULL, Value
 from archproof.extract.endpoints.findings import LOWER, verbs_of
 from archproof.extract.endpoints.findings.routers import (
@@ -20,7 +22,10 @@ rules = Rules()
 
 @rules.call("fastapi.FastAPI starlette.Starlette")
 def _application(call: Call) -> Value:
-    return _with_routes(call, new_router(call, "fastapi", is_root=True))
+    """A route answers with the `root_path` and without it, since a proxy may strip that."""
+    base = call.given(None, "root_path")
+    prefix = either(["", base]) if any(literals(base)) else ""
+    return _with_routes(call, new_router(call, "fastapi", prefix, is_root=True))
 
 
 @rules.call("fastapi.APIRouter starlette.Router")
