@@ -245,3 +245,75 @@ EasyNetQ:
     worker/Reader.cs: |
       using EasyNetQ;
       class Reader(IBus bus) { Task Run() => bus.PubSub.SubscribeAsync<OrderPlaced>("a", On); }
+
+a Go package that binds a queue to each key of a list:
+  files:
+    go.mod: module shop
+    pkg/mq/mq.go: |
+      package mq
+      import amqp "github.com/rabbitmq/amqp091-go"
+      type Client struct{ ch *amqp.Channel }
+      func New() *Client { return &Client{} }
+      func (c *Client) Send(key string) { c.ch.Publish("shop", key, false, false, amqp.Publishing{}) }
+      func (c *Client) Read(queue string) { c.ch.Consume(queue, "", true, false, false, false, nil) }
+      func (c *Client) bind(queue string, keys []string) {
+        for _, key := range keys { c.ch.QueueBind(queue, key, "shop", false, nil) }
+      }
+      func (c *Client) setUp() {
+        c.bind("jobs", []string{"placed"})
+        c.bind("mails", []string{"paid"})
+      }
+    web/main.go: "package main\nimport \"shop/pkg/mq\"\nfunc main() { mq.New().Send(\"placed\") }"
+    worker/main.go: "package main\nimport \"shop/pkg/mq\"\nfunc main() { mq.New().Read(\"jobs\") }"
+    other/main.go: "package main\nimport \"shop/pkg/mq\"\nfunc main() { mq.New().Read(\"mails\") }"
+
+a flag and a variable that list topics:
+  files:
+    web/app.py: "from confluent_kafka import Producer\nProducer({}).produce('placed')"
+    worker/go.mod: module worker
+    worker/main.go: |
+      package main
+      import ("flag"; "strings"; "github.com/IBM/sarama")
+      var topics = flag.String("topics", "paid,placed", "")
+      func run(group sarama.ConsumerGroup) { group.Consume(ctx, strings.Split(*topics, ","), nil) }
+    other/a.js: |
+      const { Kafka } = require('kafkajs');
+      new Kafka({}).consumer().subscribe({ topics: (process.env.TOPICS || 'paid,sent').split(',') });
+
+Spring's default topic, and a topic that is a bean:
+  files:
+    web/src/main/resources/application.properties: spring.kafka.template.default-topic=placed
+    web/src/main/java/Sender.java: |
+      class Sender { KafkaTemplate<String, String> kafka; void place() { kafka.sendDefault(""); } }
+    worker/src/main/java/Reader.java: |
+      import org.apache.kafka.clients.admin.NewTopic;
+      class Reader {
+        NewTopic topic;
+        @Bean NewTopic topic() { return TopicBuilder.name("placed").partitions(1).build(); }
+        void run(KafkaConsumer<String, String> consumer) { consumer.subscribe(List.of(topic.name())); }
+      }
+
+an application's own bus on .NET:
+  files:
+    web/A.cs: class A(IEventBus _bus) { void Place() { _bus.Publish(new PlacedEvent(1)); } }
+    worker/B.cs: class B { void Run(IEventBus bus) { bus.Subscribe<PlacedEvent, Handler>(); } }
+
+the value of a section on .NET, which a deployment overrides:
+  environment: {web: {Queues__Out: jobs}}
+  files:
+    web/Web.csproj: *web_sdk
+    web/appsettings.json: '{"Queues": {"Out": "mails"}}'
+    web/A.cs: |
+      class A(IModel channel, IConfiguration settings) {
+        void Place() => channel.BasicPublish("", settings.GetSection("Queues:Out").Value, null);
+      }
+    worker/B.cs: class B(IModel channel) { void Run() => channel.BasicConsume("jobs", true); }
+    other/B.cs: class B(IModel channel) { void Run() => channel.BasicConsume("mails", true); }
+
+a publisher in a language that is not read:
+  environment: {web: *jobs, worker: *jobs}
+  files:
+    web/index.php: <?php echo 1;
+    worker/app.py: |
+      import os, pika
+      pika.BlockingConnection().channel().basic_consume(os.environ["RABBITMQ_QUEUE"], print)

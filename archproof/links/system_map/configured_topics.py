@@ -29,6 +29,7 @@ _ROLE = re.compile(
     r"\b(?:(publish|produc|send|outgoing|outbound|output|out\b|sink)"
     r"|consum|subscri|listen|handler|receiv|incoming|inbound|input|in\b|source)"
 )
+_PUBLISHER = re.compile(r"(?i)producer|publisher")
 _NAME = re.compile(r"(?!(?:true|false|default|\d+)$)[\w.:/*#-]+")
 
 
@@ -68,15 +69,29 @@ def guessed_topics(service: Service, kind: FactKind, code: SystemCode) -> Iterat
         for each, sites in unknown.items()
         if any(code.is_own(service, s.placed.file) for s in sites)
     ]
-    # A program whose code we cannot see is more often a worker than the source of its queue.
-    usual = "subscribes_topic" if is_unseen else own[0] if len(own) == 1 else None
+    unsent = _unsent_topics(service.repo_id, code) if is_unseen else set()
     read = {line for named in known.values() for each in named for line in each.evidence}
     # One env file or ConfigMap often lists the topics of all, for every service.
     is_only = len({value.text for value in naming}) == 1
     for value in naming:
         is_meant = is_only or not is_shared(service, value, code)
-        if is_meant and (role_of(value.key) or usual) == kind and value.evidence[0] not in read:
+        role = role_of(value.key) or (own[0] if len(own) == 1 else None)
+        if role is None and is_unseen:
+            # A program whose code we cannot see is more often a worker than the source of a topic.
+            is_source = value.text in unsent or _PUBLISHER.search(service.name)
+            role = "publishes_topic" if is_source else "subscribes_topic"
+        if is_meant and role == kind and value.evidence[0] not in read:
             yield from _named(service, kind, value, values, unknown[kind])
+
+
+def _unsent_topics(repo_id: str, code: SystemCode) -> set[str]:
+    """Those to which a service of the repository subscribes, and none is seen to publish."""
+    services = code.services_in(repo_id)
+    sent, wanted = (
+        {named.site.address.name for each in services for named in named_topics(each, kind, code)}
+        for kind in TOPIC_KINDS
+    )
+    return wanted - sent
 
 
 def _has_broker(service: Service, code: SystemCode) -> bool:

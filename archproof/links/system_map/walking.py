@@ -14,7 +14,7 @@ from archproof.links.stores.identity import has_no_address
 from archproof.links.system_map.building import edges_from, gaps_in
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.library_code import library_call_edges, library_lines
-from archproof.links.system_map.messages import message_edges
+from archproof.links.system_map.messages import message_edges, topic_gaps
 from archproof.links.system_map.rule_facts import RuleFacts, is_ingress
 from archproof.links.system_map.values import Edge, Node, service_node
 from archproof.links.systems import Distance
@@ -196,6 +196,7 @@ class MapWalker:
         code, edges, place = self._code, self._edges(running), self._facts.place_of
         files, records = set(code.files_of(running)), code.records(running.repo_id)
         gaps = [gap for gap in self._gaps_in(running.repo_id) if gap.file in files]
+        gaps += topic_gaps(running, edges, code)
         explained = {line[:3] for edge in edges for line in edge.evidence}
         calls = map(evidence_of, code.sites(running, REQUEST_KINDS))
         unknown_calls = [call for call in calls if call[:3] not in explained]

@@ -34,6 +34,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Text,
     Unknown,
     Value,
+    unknown_of,
 )
 from archproof.languages import ir
 from archproof.model.budget import spend
@@ -269,7 +270,8 @@ def _for(node: ir.For, frame: Frame) -> Value:
     items = items_of(listed) if type(listed) is Items else []
     results = []
     # Whoever gives the list knows its items.
-    unknown = listed.named("") if type(listed) is Unknown and listed.owner else UNKNOWN
+    is_given = type(listed) is Unknown and (listed.owner or listed.env)
+    unknown = unknown_of(listed).named("") if is_given else UNKNOWN
     for item in capped(items, _MAX_ITEMS) or [unknown]:
         outer = frame.scope
         frame.scope = Scope(outer) if frame.interpreter.family.has_blocks else outer

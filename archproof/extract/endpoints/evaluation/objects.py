@@ -141,7 +141,8 @@ def _of_external(frame: Frame, holder: External, name: str) -> Value:
 def _of_handle(frame: Frame, handle: Handle, name: str) -> Value:
     if name in handle.fields:
         return handle.fields[name]
-    if name in ("Value", "value", "current", "Result"):  # It was in a box that we skipped.
+    is_box = name in ("Value", "value", "current", "Result")  # It was in a box that we skipped.
+    if is_box and not frame.interpreter.has_rule("value", f"{handle.kind}:{name}"):
         return handle
     for key in (name, "*"):
         if (value := frame.by_rule("value", f"{handle.kind}:{key}", handle, name)) is not None:

@@ -34,7 +34,7 @@ from archproof.model.budget import spend
 CHOSEN_METHOD = "chosen method"  # the kind of handle for `client[method]`, if a caller says which
 _MAX_NUMBER = 2**64
 _LISTS_OF_INTEREST = re.compile(
-    r"(?i)rout|url|path|endpoint|blueprint|controller|topic|handler|api"
+    r"(?i)topic|queue|subject|rout|url|path|endpoint|blueprint|controller|topic|handler|api"
 )
 
 

@@ -80,6 +80,14 @@ def _options(call: Call) -> Value:
     return Handle("config")
 
 
+@rules.call("flag.String pflag.String")
+def _flag(call: Call) -> Value:
+    """A workload's command line is among its settings."""
+    name = call.text(0)
+    default = NULL if holds_credential(name) else call.given(1)
+    return with_default(Unknown(name, env=name), default)
+
+
 @rules.call("viper.{GetString,GetStringSlice} config.get")
 def _dotted_setting(call: Call) -> Value | None:
     """Viper's and node-config's values come from files and variables, which linking reads."""
@@ -190,6 +198,13 @@ def _section(call: Call) -> Value:
 @rules.call("settings:{[],GetValue,GetRequiredValue}")
 def _setting(call: Call) -> Value:
     key = _key_in_section(call)
+    committed = call.interpreter.settings.dotnet(call.site.path, key)
+    return with_default(Unknown(key, env=key), committed or NULL)
+
+
+@rules.value("settings:Value")
+def _section_value(call: Call) -> Value:
+    key = first_literal(call.handle.fields["<section>"]).rstrip(":")
     committed = call.interpreter.settings.dotnet(call.site.path, key)
     return with_default(Unknown(key, env=key), committed or NULL)
 
@@ -317,6 +332,11 @@ def _entries(call: Call) -> Value:
     given = peek(call.arguments[0]) if call.arguments else UNKNOWN
     if type(given) is Lazy and not operators.is_worth_listing(call.frame, given):
         return UNKNOWN
+    if call.language == "go" and type(listed := force(given)) is Unknown:
+        # This is a `range`, and whoever gives the list knows its items.
+        return (
+            Items([Items([UNKNOWN, listed.named("")])]) if listed.owner or listed.env else UNKNOWN
+        )
     return library.entries(given)
 
 

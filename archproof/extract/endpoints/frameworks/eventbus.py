@@ -30,7 +30,9 @@ def _events(interpreter: Interpreter, module: Module) -> None:
     if not module.has_marker("eventbus"):
         return
     calls = [node for node in ir.walk(*module.tree) if isinstance(node, ir.Call)]
-    has_publisher = any(map(_is_publishing, calls))
+    # Where the file names the interface, the bus may be called anything like one.
+    ending = "bus" if interpreter.index.mentions(module.path, "IEventBus") else "eventbus"
+    has_publisher = any(_is_publishing(node, ending) for node in calls)
     for node in calls:
         call = Call(interpreter.frame_of(module), node.line, ir.last_name(node.callee))
         made = topic_of(node.created or "")
@@ -48,7 +50,7 @@ def _handler(interpreter: Interpreter, holder: Class) -> None:
         report_topics(call, SUBSCRIBES, "eventbus", name, is_sure=False)
 
 
-def _is_publishing(node: ir.Call) -> bool:
+def _is_publishing(node: ir.Call, ending: str) -> bool:
     method = node.callee
     is_sending = isinstance(method, ir.Get) and method.name in _PUBLISHING
-    return is_sending and ir.dotted(method).lower().rpartition(".")[0].endswith("eventbus")
+    return is_sending and ir.dotted(method).lower().rpartition(".")[0].endswith(ending)

@@ -6,7 +6,7 @@ from archproof.extract.endpoints.evaluation.annotations import annotations, has_
 from archproof.extract.endpoints.evaluation.classes import methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import literals
+from archproof.extract.endpoints.evaluation.texts import expand, holes, literals
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -15,15 +15,19 @@ from archproof.extract.endpoints.evaluation.values import (
     External,
     Items,
     Record,
+    Text,
     Value,
     name_of,
 )
 from archproof.extract.endpoints.frameworks.basics import spring_text
+from archproof.extract.endpoints.frameworks.beans import bean
 from archproof.extract.endpoints.frameworks.brokers import (
     PUBLISHES,
     SUBSCRIBES,
     Broker,
     argument,
+    destination,
+    own_name,
     report_topics,
 )
 
@@ -71,6 +75,41 @@ def _topology(call: Call) -> None:
         report_topics(call, SUBSCRIBES, "kafka", topics, is_sure)
 
 
+@rules.method_name("split Split")
+@rules.call("strings.Split")
+def _split(call: Call) -> Value | None:
+    """One setting often lists several topics. Linking splits the value that it is given."""
+    at = int(call.full_name == "strings.Split")
+    text = call.given(0) if at else call.receiver
+    if call.text(at) != "," or not any(
+        "topic" in hole.env.lower() for pieces in expand(text) for hole in holes(pieces)
+    ):
+        return None
+    settings = [hole for pieces in expand(text) for hole in holes(pieces) if hole.env][:1]
+    defaults = [name.strip() for listed in literals(text) for name in listed.split(",")]
+    return Items([Text((*settings, name)) for name in defaults]) if defaults else text
+
+
+def _default_topic(call: Call) -> Value:
+    return spring_text(call.frame, "${spring.kafka.template.default-topic}")
+
+
+@rules.call("NewTopic TopicBuilder.name")
+def _declared_topic(call: Call) -> Value | None:
+    return destination("kafka.topic", call.given(0)) if call.language == "jvm" else None
+
+
+@rules.type("NewTopic")
+def _injected_topic(call: Call) -> Value:
+    return bean(call, name_of(call.receiver), call.name)
+
+
+def _listened(call: Call) -> Value:
+    """A pattern or a list of partitions takes topics that are not known."""
+    others = (call.given(None, name) for name in ("topicPattern", "topicPartitions"))
+    return UNKNOWN if any(value is not NULL for value in others) else call.given(None, "topics")
+
+
 @rules.each_class
 def _micronaut(interpreter: Interpreter, holder: Class) -> None:
     """Its class says whether a method sends to its topic or listens to it."""
@@ -98,7 +137,9 @@ _kafka.functions(
 )
 _kafka.functions(SUBSCRIBES, "ContainerProperties", lambda call: Items(call.arguments))
 _kafka.functions(SUBSCRIBES, "kafka.ReaderConfig", argument(None, *_TOPIC))
-_kafka.annotated(SUBSCRIBES, "KafkaListener", argument(None, "topics"))
+_kafka.annotated(SUBSCRIBES, "KafkaListener", _listened)
+_kafka.methods(PUBLISHES, "sendDefault", _default_topic)
+rules.call("kafka.topic:name")(own_name)
 _kafka.functions(PUBLISHES, "kgo.Record", argument(None, "Topic"))
 _kafka.functions(PUBLISHES, "kgo.DefaultProduceTopic SenderRecord.create", _sent)
 _kafka.functions(SUBSCRIBES, "kgo.ConsumeTopics", lambda call: Items(call.arguments))

@@ -238,7 +238,9 @@ def _converted(call: Call) -> Value | Topic:
     count = len(call.arguments) - len(call.all(Closure, 1))  # A post-processor may follow.
     if count > 2:
         return _routed(0, 1)(call)
-    return call.given(0) if count == 2 else UNKNOWN
+    if count == 2:
+        return call.given(0)
+    return spring_text(call.frame, "${spring.rabbitmq.template.routing-key}")
 
 
 def _sent(call: Call) -> Value | Topic:
