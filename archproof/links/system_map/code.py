@@ -15,7 +15,12 @@ from archproof.model.folders import join, parent, upwards
 from archproof.model.graph import FileRecord
 
 REQUEST_KINDS: tuple[FactKind, ...] = ("calls_route", "calls_rpc", "calls_graphql")
-_TALKING = ENDPOINT_KINDS | CONNECTION_KINDS | {"accesses_technology", "names_address"}
+_TALKING: tuple[FactKind, ...] = (
+    *ENDPOINT_KINDS,
+    *CONNECTION_KINDS,
+    "accesses_technology",
+    "names_address",
+)
 
 
 class SystemCode:
