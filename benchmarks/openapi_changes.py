@@ -4,6 +4,7 @@ A change raises `Unfit` where it finds nothing to act on. None of them knows the
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from random import Random
 from typing import Any, TypeVar
@@ -119,6 +120,19 @@ def _require_field(api: Api) -> None:
     required.append(api.pick(name for name in schema["properties"] if name not in required))
 
 
+def _make_optional(api: Api) -> None:
+    def names(schema: Json) -> list[str]:
+        return [name for name in schema.get("properties", ()) if name in schema.get("required", ())]
+
+    schema = api.schema(names)
+    schema["required"].remove(api.pick(names(schema)))
+
+
+def _has_type(schema: Json, kind: str) -> bool:
+    given = schema.get("type")
+    return kind in given if isinstance(given, list) else kind == given
+
+
 def _retype(api: Api) -> None:
     schema = api.schema(lambda s: s.get("type") in _SCALARS and "enum" not in s)
     kind = api.pick(name for name in _SCALARS if name != schema["type"])
@@ -141,7 +155,6 @@ _LIMITS = {
     "array": {"maxItems": 9, "minItems": 1, "uniqueItems": True},
     "object": {"maxProperties": 90, "minProperties": 1},
 }
-_BOUNDS = {key for keys in _LIMITS.values() for key in keys if key.startswith(("max", "min"))}
 
 
 def _add_limit(api: Api) -> None:
@@ -152,8 +165,13 @@ def _add_limit(api: Api) -> None:
 
 
 def _move_limit(api: Api, step: int | None) -> None:
-    schema = api.schema(lambda schema: schema.keys() & _BOUNDS)
-    key = api.pick(sorted(schema.keys() & _BOUNDS))
+    def bounds(schema: Json) -> list[str]:
+        """Only those that apply to its type. A `maximum` on a string limits nothing."""
+        keys = (key for kind in _LIMITS if _has_type(schema, kind) for key in _LIMITS[kind])
+        return [key for key in keys if key in schema and key.startswith(("max", "min"))]
+
+    schema = api.schema(bounds)
+    key = api.pick(bounds(schema))
     if step is None:
         del schema[key]
     else:
@@ -179,6 +197,16 @@ def _alternatives(api: Api) -> list[Json]:
     return options
 
 
+def _add_alternative(api: Api) -> None:
+    """Objects get another object, since what stands beside them may allow nothing else."""
+    options = _alternatives(api)
+    keywords = {"properties", "required", "allOf"}
+    if any(_has_type(s, "object") or s.keys() & keywords for s in map(api.followed, options)):
+        options.append({"type": "object", "properties": {"added": _TEXT}, "required": ["added"]})
+    else:
+        options.append({"type": "boolean"})
+
+
 def _add_parameter(api: Api, is_required: bool) -> None:
     parameter = {"name": "added", "in": api.pick(["query", "header", "cookie"]), "schema": _TEXT}
     api.operation().setdefault("parameters", []).append(parameter | {"required": is_required})
@@ -194,7 +222,10 @@ def _remove_parameter(api: Api) -> None:
 
 def _rename_path_parameter(api: Api) -> None:
     paths = api.root["paths"]
-    item = paths.pop(path := api.pick(path for path in paths if "{" in path))
+    # OpenAPI forbids two paths that differ only in the names of their parameters.
+    shapes = {path: re.sub(r"\{.*?\}", "{}", path) for path in paths if "{" in path}
+    counts = Counter(shapes.values())
+    item = paths.pop(path := api.pick(path for path in shapes if counts[shapes[path]] == 1))
     name = re.findall(r"\{(.*?)\}", path)[0]
     for holder in (item, *(item[method] for method in _METHODS if method in item)):
         holder["parameters"] = [
@@ -256,7 +287,7 @@ OPENAPI: dict[str, Callable[[Api], object]] = {
     "add a required field": lambda api: _add_field(api, True),
     "add an optional field": lambda api: _add_field(api, False),
     "require a field": _require_field,
-    "make a field optional": lambda api: _remove(api, api.having("required")["required"]),
+    "make a field optional": _make_optional,
     "make a field read-only": lambda api: _field_of(api).update(readOnly=True),
     "make a field write-only": lambda api: _field_of(api).update(writeOnly=True),
     "change a type": _retype,
@@ -278,7 +309,7 @@ OPENAPI: dict[str, Callable[[Api], object]] = {
     "describe a schema": lambda api: api.schema(bool).update(description="Other words."),
     "move a schema to the components": _move_to_component,
     "split a schema with allOf": _split_into_all_of,
-    "add an alternative": lambda api: _alternatives(api).append({"type": "boolean"}),
+    "add an alternative": _add_alternative,
     "remove an alternative": lambda api: _remove(api, _alternatives(api), 2),
     "reorder alternatives": lambda api: _alternatives(api).reverse(),
     "add a required parameter": lambda api: _add_parameter(api, True),

@@ -23,7 +23,7 @@ import yaml
 from archproof.formats.proto import read_proto
 from archproof.links.shapes.files import compare_files
 from archproof.links.values import FileSet
-from benchmarks.openapi_changes import OPENAPI, Api, Unfit, pick_from
+from benchmarks.openapi_changes import OPENAPI, Api, Json, Unfit, pick_from
 from benchmarks.proto_changes import PROTO, Proto
 
 Texts = Mapping[str, str]  # by path
@@ -39,7 +39,14 @@ _FAILS_HERE = {
     "optional-response-header-removed",
     "RPC_NO_DELETE",
 }
-_PASSES_HERE = {"rename a message", "rename a oneof"}
+_PASSES_HERE = {
+    "rename a message": {
+        "FIELD_WIRE_JSON_COMPATIBLE_TYPE",
+        "RPC_SAME_REQUEST_TYPE",
+        "RPC_SAME_RESPONSE_TYPE",
+    },
+    "rename a oneof": {"FIELD_SAME_ONEOF"},
+}
 
 
 class Trial(NamedTuple):
@@ -56,14 +63,18 @@ def _document_trial(path: Path, kind: str, random: Random) -> Trial:
     OPENAPI[kind](api)
     if (new := json.dumps(api.root, indent=1)) == old:
         raise Unfit
+    return Trial(kind, path.name, {"api.json": old}, {"api.json": new}, _oasdiff(old, new))
+
+
+def _oasdiff(old: str, new: str) -> dict[str, bool]:
     options = ["--flatten-allof", "--flatten-params", "--allow-external-refs=false", "-f", "json"]
     sides = {"api.json": old}, {"api.json": new}
     done = _run(["oasdiff", "changelog", "old/api.json", "new/api.json", *options], *sides)
     if done.returncode:
-        print(f"oasdiff refused {path.name} after '{kind}': {done.stderr.strip()[:200]}")
+        print(f"oasdiff refused a change: {done.stderr.strip()[:200]}")
         raise Unfit
     rows = sorted(json.loads(done.stdout or "[]"), key=lambda row: row["level"])
-    return Trial(kind, path.name, *sides, {row["id"]: row["level"] >= _WARNING for row in rows})
+    return {row["id"]: row["level"] >= _WARNING for row in rows}
 
 
 @cache
@@ -123,14 +134,38 @@ def _ours(trial: Trial) -> tuple[list[str], list[str]]:
 
     changed = [path for path in trial.old if trial.old[path] != trial.new[path]]
     breaks, gaps = compare_files(files(trial.old), files(trial.new), changed)
-    return [str(b) for _, b in breaks if not b.is_wire_safe], [gap.message for gap in gaps]
+    unsafe = [change for _, change in breaks if not change.is_wire_safe]
+    doubts = [*(str(change) for change in unsafe if change.is_gap), *(gap.message for gap in gaps)]
+    return [str(change) for change in unsafe if not change.is_gap], doubts
 
 
-def _outcome(trial: Trial, is_flagged: bool) -> str:
-    if is_flagged == any(trial.findings.values()):
-        return "agree: unsafe" if is_flagged else "agree: safe"
-    is_meant = trial.findings.keys() & _FAILS_HERE if is_flagged else trial.kind in _PASSES_HERE
+def _outcome(trial: Trial, breaks: list[str], gaps: list[str]) -> str:
+    failures = {rule for rule, is_failure in trial.findings.items() if is_failure}
+    if bool(breaks or gaps) == bool(failures):
+        return "agree: unsafe" if failures else "agree: safe"
+    if failures:
+        is_meant = failures <= _PASSES_HERE.get(trial.kind, set()) or _is_read_only(trial, failures)
+    elif breaks:
+        is_meant = not _FAILS_HERE.isdisjoint(trial.findings)
+    else:
+        is_renamed = trial.kind == "rename a message"
+        is_meant = is_renamed and all(gap.endswith("an Any may hold it") for gap in gaps)
     return "differ on purpose" if is_meant else "differ"
+
+
+def _is_read_only(trial: Trial, failures: set[str]) -> bool:
+    """Whether oasdiff fails only requests, and none once the read-only fields are emptied."""
+
+    def without(node: Json) -> Json:
+        if isinstance(fields := node.get("properties"), dict):
+            unsent = [n for n, f in fields.items() if isinstance(f, dict) and f.get("readOnly")]
+            node["properties"] = fields | {name: {"readOnly": True} for name in unsent}
+        return node
+
+    if "api.json" not in trial.old or not all("request" in rule for rule in failures):
+        return False
+    sides = (json.loads(side["api.json"], object_hook=without) for side in (trial.old, trial.new))
+    return not any(_oasdiff(*map(json.dumps, sides)).values())
 
 
 def _measure(
@@ -157,7 +192,7 @@ def _measure(
             kinds.remove(kind)
             continue
         breaks, gaps = _ours(trial)
-        outcome = _outcome(trial, bool(breaks or gaps))
+        outcome = _outcome(trial, breaks, gaps)
         outcomes.update(["changes", outcome, *(["only a gap"] if gaps and not breaks else [])])
         if outcome.startswith("differ"):
             ours = [*breaks, *gaps][:1]

@@ -6,6 +6,7 @@ from archproof.links.shapes.json_schema import compare
 
 TEXT, NUMBER = {"type": "string"}, {"type": "integer"}
 NULLABLE = {"anyOf": [TEXT, {"type": "null"}]}
+CLOSED = {"additionalProperties": False}
 SELF = {"$ref": "#"}
 
 
@@ -46,6 +47,21 @@ def found(old, new, direction, **options):
         ({"type": ["string", "integer"]}, {"oneOf": [NUMBER, TEXT]}, "", ""),
         ({"items": thing(a=TEXT)}, {"items": thing()}, "[].a was removed", "[].a was removed"),
         (thing(a=TEXT, b=TEXT), {"allOf": [thing(a=TEXT), thing(b=TEXT)]}, "", ""),
+        (
+            thing(a=TEXT, b=TEXT) | CLOSED,
+            thing(a=TEXT) | CLOSED | {"allOf": [thing(b=TEXT)]},
+            ".b is now refused by additionalProperties",
+            ".b is now refused by additionalProperties",
+        ),
+        (
+            thing(a=TEXT) | CLOSED | {"allOf": [thing(b=TEXT)]},
+            thing(a=TEXT) | CLOSED | {"allOf": [thing(b=NULLABLE)]},
+            "",
+            ".b may now be null",
+        ),
+        (TEXT, TEXT | {"pattern": ".*"}, "", ""),
+        (TEXT, TEXT | {"pattern": "^.*$"}, "now has a pattern of ^.*$", ""),
+        (NUMBER | {"format": "int64"}, NUMBER, "", "changed from integer (int64) to integer"),
         (
             {"allOf": [thing(a=TEXT), thing(a={"maxLength": 9})]},
             {"allOf": [thing(a=TEXT), thing(a={"maxLength": 3})]},

@@ -280,6 +280,42 @@ def test_proto(old, new, breaks):
     assert found(PROTOS, {path: text.replace(old, new) for path, text in PROTOS.items()}) == breaks
 
 
+PACKED = """package shop; service S { rpc Get(Q) returns (A); rpc Plain(Q) returns (Book); }
+message Q {} message A { string id = 1; Box box = 2; } message Book { string title = 1; }
+message Box { map<string, google.protobuf.Any> items = 1; }
+message Note { Text text = 1; } message Text { string body = 1; } message Count { int32 body = 1; }
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "doubt"),
+    [
+        ("message Note", "message Memo", "shop.Note is no longer defined"),
+        ("message Note { Text text = 1; }", "", "shop.Note is no longer defined"),
+        ("Book", "Volume", "shop.Book is no longer defined"),
+        ("string title", "bytes title", "Book.title changed from string to bytes"),
+        ("Text text", "Count text", "Text.body changed from string to int32"),
+        ("Text text = 1;", "Text text = 1; bool more = 2;", None),
+        ("Q", "Query", None),
+    ],
+)
+def test_what_an_any_may_hold_is_a_gap_for_those_who_read_it(old, new, doubt):
+    breaks, _ = compared({"a.proto": PACKED}, {"a.proto": PACKED.replace(old, new)})
+    doubts = [(b.address.name, str(b), b.response_path) for _, b in breaks if b.is_gap]
+    assert doubts == ([("S.Get", f"{doubt}, and an Any may hold it", ("box",))] if doubt else [])
+
+
+def test_a_message_may_move_to_another_file_but_not_leave_its_package():
+    holder = "package p; message Envelope { google.protobuf.Any payload = 1; }"
+    event = "package p; message Paid { string id = 1; }"
+    old = {"a.proto": holder, "b.proto": event}
+    assert found(old, {"a.proto": holder, "c.proto": event}) == ""
+    lost = "gap: p.Paid is no longer defined, and an Any may hold it"
+    assert found(old, old | {"b.proto": event.replace("package p", "package q")}) == lost
+    assert found(old, {"a.proto": holder}) == lost
+    assert found({"b.proto": event}, {}) == ""
+
+
 def test_a_field_of_a_proto_response_is_found_on_each_path():
     text = "service S { rpc Get(Q) returns (A); } message Q {} message B { string zip = 1; }"
     text += " message A { B home = 1; map<string, B> by_name = 2; A parent = 3; }"

@@ -194,7 +194,10 @@ class Comparison:
         has = {sent_as.get(name, name): nodes for name, nodes in has.items()}
         for name, nodes in had.items():
             field, keys = f".{name}", (name,)
-            if name in has and not any(map(is_false, has[name])):
+            # Generators write inherited fields in this way, so those that stay so are compared.
+            if name in now.refused and name not in was.refused:
+                yield Change(field, "is now refused by additionalProperties", now.place, keys)
+            elif name in has and not any(map(is_false, has[name])):
                 yield self._edge(nodes, has[name], field, now, keys)
             elif name not in now.properties and (values := _map_values(now)) and self._is_request:
                 yield self._edge(nodes, values, field, now, keys)

@@ -1,14 +1,16 @@
 """Compares two versions of a repository's .proto files, on the binary wire and in JSON.
 
-A field is its number on the wire, and its name in JSON. A type's name is in neither.
+A field is its number on the wire, and its name in JSON. A type's name is only in an `Any`.
 """
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from archproof.formats.proto import Enum, Field, Message, ProtoFile, Reserved, Rpc
 from archproof.links.shapes import WHOLE, Break, Found, not_compared
+from archproof.links.shapes.proto_any import Carriers
 from archproof.links.shapes.proto_types import Definition, Files, Types
 from archproof.links.shapes.schema_forms import number_of
 from archproof.links.shapes.walk import Change, Edge, Place, Walk
@@ -19,6 +21,7 @@ _Pair = tuple[Definition, Definition]  # the old and the new
 _Items = Iterator[Change | Edge[_Pair]]
 
 _RESERVED = "was removed and reserved"
+_MAY_BE_PACKED = "and an Any may hold it"
 _SIGNED = {"uint32": "int32", "uint64": "int64", "fixed32": "sfixed32", "fixed64": "sfixed64"}
 # In place of a field's key: the whole response may fail to decode, whatever is read of it.
 _UNDECODABLE = ("",)
@@ -102,21 +105,56 @@ class _Comparison:
         return [c if _is_named(c.field) else c._replace(change=holds) for c in changes]
 
     def unbound(self) -> Iterator[Found]:
-        """Types that no rpc leads to travel in some other way, as in a queue."""
-        reached = set(self._reached)
+        """Types that no rpc leads to travel in some other way, as in a queue or in an `Any`."""
+        reached, carriers = set(self._reached), Carriers(self._old)
+        packed: list[Change] = []  # the changes to what an `Any` may hold
         for path, file in self._old.files.items():
-            if (now := self._new.files.get(path)) is None or now is file:
+            if (now := self._new.files.get(path)) is file:
                 continue
-            for name, field, *_ in sorted(_extensions(file) - _extensions(now)):
+            for name, field, *_ in sorted(_extensions(file) - _extensions(now)) if now else ():
                 yield not_compared(path, None, f"The extension {field} of {name} changed")
-            current = {d.declared.name: d for d in self._new.defined[path].values()}
             for was in self._old.defined[path].values():
-                if was in reached or (successor := current.get(was.declared.name)) is None:
-                    continue
-                for change in self._declared((was, successor)):
-                    if isinstance(change, Change) and change.change != _RESERVED:
-                        why = "No rpc has it, so its users are not known"
-                        yield not_compared(*change.place, f"{change.field} {change.change}. {why}")
+                successor = self._new.successor_of(was)
+                changes = self._own_changes(was, successor) if successor else []
+                for change in changes if was not in reached else ():
+                    why = "No rpc has it, so its users are not known"
+                    yield not_compared(*change.place, f"{change.field} {change.change}. {why}")
+                if isinstance(was.declared, Message) and was not in self._requests:
+                    if not successor or successor.full_name != was.full_name:
+                        packed.append(Change(was.full_name, "is no longer defined", (path, 1)))
+                        if was not in reached and carriers.messages - reached:
+                            reason = f"{was.full_name} is no longer defined, {_MAY_BE_PACKED}"
+                            yield not_compared(path, None, reason)
+                    packed += changes
+        if packed:
+            yield from self._in_any(carriers, packed[0])
+
+    @cached_property
+    def _requests(self) -> set[Definition | None]:
+        """These are made for their rpcs, and are taken never to be packed into an `Any`."""
+        return {self._old.find(path, rpc.request) for path, _, rpc in _rpcs(self._old.files)}
+
+    def _own_changes(self, was: Definition, now: Definition) -> list[Change]:
+        """With those of a field whose type was replaced, which no other comparison would see."""
+        changes = []
+        for item in self._declared((was, now)):
+            if isinstance(item, Change):
+                changes.append(item)
+            elif self._new.successor_of(item.pair[0]) is not item.pair[1]:
+                changes += self._walk.changes(item.pair, False)
+        return [change for change in changes if change.change != _RESERVED]
+
+    def _in_any(self, carriers: Carriers, change: Change) -> Iterator[Found]:
+        """A gap for those callers of an rpc who may send or read an `Any`."""
+        (file, line), text = change.place, f"{change.change}, {_MAY_BE_PACKED}"
+        for path, name, rpc in _rpcs(self._old.files):
+            paths: list[tuple[str, ...] | None] = []
+            if carriers.has_any(path, rpc.request):
+                paths = [None]
+            elif carriers.has_any(path, rpc.response):
+                paths = [*map(_keys, carriers.fields_with_any(path, rpc.response))] or [None]
+            for keys in paths:
+                yield file, Break(Address("rpc", name), change.field, text, line, keys, is_gap=True)
 
     def _type(
         self, old: _Use, new: _Use, name: str, place: Place, keys: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from posixpath import basename, commonpath
 
 from archproof.formats.proto import Enum, Message, ProtoFile
@@ -43,6 +44,16 @@ class Types:
         lengths = [0] if written.startswith(".") else range(len(outer), -1, -1)
         names = (".".join([*outer[:length], written.lstrip(".")]) for length in lengths)
         return next((visible[name] for name in names if name in visible), None)
+
+    def successor_of(self, was: Definition) -> Definition | None:
+        """The type that has an earlier one's name: in the same file, else in the same package."""
+        package = self.files[was.path].package if was.path in self.files else ""
+        own = self.defined.get(was.path, {}).get(f"{package}.{was.declared.name}".lstrip("."))
+        return own or self._by_full_name.get(was.full_name)
+
+    @cached_property
+    def _by_full_name(self) -> dict[str, Definition]:
+        return {name: each for file in self.defined.values() for name, each in file.items()}
 
     def _visible_in(self, path: str) -> dict[str, Definition]:
         if path not in self._visible:

@@ -63,6 +63,16 @@ class Form:
         return self.by_name("properties")
 
     @cached_property
+    def refused(self) -> set[str]:
+        """`additionalProperties: false` also refuses the properties that only other parts list."""
+        return {
+            name
+            for part in self.parts
+            if is_false(part.at("additionalProperties")) and "patternProperties" not in part.names
+            for name in self.properties.keys() - part.at("properties").names.keys()
+        }
+
+    @cached_property
     def required(self) -> set[str]:
         lists = (part for part in self.parts if part.text("required") is None)
         return {name for part in lists for name in part.texts("required")}

@@ -11,11 +11,17 @@ from archproof.links.shapes.schema_forms import Form, meaningful, number_of
 
 _NUMBERS = {"integer", "number"}
 _COUNTS = {"Length": "string", "Items": "array", "Contains": "array", "Properties": "object"}
-_ANY_TEXT = {"", ".*", "^.*$", "^.*", ".*$"}
-# The first two are as wide as any program's numbers, and the last only hides an input field.
-_NO_FORMAT = {"int64", "double", "password"}
-_WIDER = {"uint32": {"uint64"}, "int32": {"bigint"}, "uri": {"uri-reference"}}
-_NARROW = {"int8": {"int16", "int32"}, "int16": {"int32"}}
+_ANY_TEXT = {"", ".*", "^.*", ".*$"}  # `^.*$` is not among them, since it refuses a line break.
+_NO_FORMAT = {"password"}  # It only hides an input field.
+_WIDER = {
+    "int8": {"int16", "int32", "int64", "bigint"},
+    "int16": {"int32", "int64", "bigint"},
+    "int32": {"int64", "bigint"},
+    "int64": {"bigint"},
+    "uint32": {"uint64", "int64", "bigint"},
+    "float": {"double"},
+    "uri": {"uri-reference"},
+}
 _MOST_VALUES_SHOWN = 5
 
 
@@ -58,7 +64,7 @@ def stricter(taken: Form, sent: Form) -> Iterator[Limit]:
 
 def has_stricter_format(taken: Form, sent: Form) -> bool:
     offered = sent.texts("format")
-    wider = {name for own in offered for table in (_WIDER, _NARROW) for name in table.get(own, ())}
+    wider = {name for own in offered for name in _WIDER.get(own, ())}
     wanted = taken.texts("format") - _NO_FORMAT - offered - wider
     is_file = any("file" in form.texts("type") for form in (taken, sent))
     return bool(wanted) and taken.types == sent.types and not is_file
