@@ -188,7 +188,8 @@ def _move_to_component(api: Api) -> None:
 def _split_into_all_of(api: Api) -> None:
     schema = api.schema(lambda s: len(s.get("properties", ())) > 1 and "allOf" not in s)
     name = api.pick(schema["properties"])
-    schema["allOf"] = [{"type": "object", "properties": {name: schema["properties"].pop(name)}}]
+    typed = {"type": schema["type"]} if "type" in schema else {}  # A split adds no type.
+    schema["allOf"] = [typed | {"properties": {name: schema["properties"].pop(name)}}]
 
 
 def _alternatives(api: Api) -> list[Json]:

@@ -8,6 +8,7 @@ from archproof.formats.errors import error_at
 if TYPE_CHECKING:
     from graphql import DocumentNode
 
+SCHEMA_SUFFIXES = (".graphql", ".graphqls", ".gql", ".sdl")
 INSERTED = "__inserted"  # stands for a part of an operation that is known only at run time
 _DEFINITION = (
     r"(?:extend\s+)?(?:(?:type|input|interface|enum)\s+\w+(?:\s*[{@]|\s+implements\b)"

@@ -276,7 +276,13 @@ class Breakage:
         used = [link.provider for link in self._relying_on(touched, served)] if touched else []
         earlier = old.repository.sites(PROVIDING) if used else []
         endpoints = handlers.endpoints_of(used, touched, earlier, self._server)
-        return handlers.compare(old.repository, self._here, endpoints, old.changed)
+        fields = [each for each in endpoints if each.routes[0].fact.protocol == "graphql"]
+        routes = [each for each in endpoints if each.routes[0].fact.protocol == "http"]
+        yield from handlers.compare(old.repository, self._here, routes, old.changed)
+        if fields:
+            from archproof.links.shapes import graphql_code
+
+            yield from graphql_code.compare(old.files, self._tree.files, fields, old.changed)
 
     def _providers(self, address: Address, file: str) -> Iterator[Site]:
         """What serves a defined endpoint here, perhaps under a prefix that the document lacks."""

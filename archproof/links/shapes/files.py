@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple, TypeVar
 
 from archproof.formats.decoding import decode
-from archproof.formats.graphql_text import Source, may_hold_schema, schema_sources
+from archproof.formats.graphql_text import SCHEMA_SUFFIXES, Source, may_hold_schema, schema_sources
 from archproof.formats.json_nodes import Files
 from archproof.formats.openapi import Document, is_openapi, read_openapi
 from archproof.formats.proto import read_proto
@@ -18,7 +18,6 @@ from archproof.model.facts import Gap
 
 T = TypeVar("T")
 _DOCUMENTS = (".yml", ".yaml", ".json")
-_SCHEMAS = (".graphql", ".graphqls", ".gql", ".sdl")
 _MANIFESTS = re.compile(
     r"(?:^|/)(?:package\.json|pyproject\.toml|requirements\.txt|setup\.py|go\.mod|pom\.xml"
     r"|build\.gradle(?:\.kts)?|Cargo\.toml|[^/]+\.csproj)$"
@@ -111,10 +110,10 @@ def _split_documents(old: FileSet, new: FileSet, changed: list[str]) -> list[str
 def _graphql_schemas(old: FileSet, new: FileSet, changed: list[str]) -> Iterator[Found]:
     def read(files: FileSet, paths: Iterable[str], gaps: dict[str, Gap]) -> list[Source]:
         def sources(path: str, content: bytes) -> list[Source]:
-            text, is_code = decode(content), not path.endswith(_SCHEMAS)
+            text, is_code = decode(content), not path.endswith(SCHEMA_SUFFIXES)
             return schema_sources(path, text, is_code) if may_hold_schema(text) else []
 
-        wanted = (p for p in paths if p.endswith(_SCHEMAS) or running_language(p))
+        wanted = (p for p in paths if p.endswith(SCHEMA_SUFFIXES) or running_language(p))
         found = _read(files, sorted(p for p in wanted if not is_test(p)), sources, gaps)
         return [source for each in found.values() for source in each]
 

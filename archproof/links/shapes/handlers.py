@@ -24,7 +24,7 @@ _HIDDEN = re.compile(r"\.<([^>]*)>.*")  # the key under which a converted type's
 def may_reshape(changed: Sequence[str], route: Site) -> bool:
     """Whether a change touches code of the route's language, or a serialiser's settings."""
     own = running_language(route.placed.file)
-    for path in changed if own and route.fact.protocol == "http" else ():
+    for path in changed if own and route.fact.protocol in ("http", "graphql") else ():
         language = running_language(path)
         is_code = language is not None and own is not None and language.family == own.family
         if (is_code or _SETTINGS.search(path)) and not is_test(path):
