@@ -12,7 +12,14 @@ from archproof.graph.ownership import lives_here
 from archproof.model.errors import Diagnostic, Span
 from archproof.model.services import MapNode
 from archproof.policy.service_view import selects
-from archproof.spec.declarations import Component, Inert, Repo, Spec
+from archproof.spec.declarations import (
+    Component,
+    Inert,
+    Repo,
+    Spec,
+    may_have_symbols,
+    selectors_behind,
+)
 from archproof.spec.entities import declarations_for, names_of_owner
 from archproof.spec.rules import Rule, Selector, selectors_of
 
@@ -32,7 +39,8 @@ def excerpt(
     """
     own = {n: c for n, c in spec.components.items() if lives_here(spec, c, repo_names)}
     kept = [rule for rule in spec.rules if _can_be_broken_by(own, services, rule, spec)]
-    words = words_in(rule.text for rule in kept) | mentioned
+    behind = selectors_behind((s for rule in kept for s in selectors_of(rule.body)), spec.symbols)
+    words = words_in([*(rule.text for rule in kept), *map(str, behind)]) | mentioned
     consumed = {name for component in own.values() for name in component.consumes}
     used = words.union(consumed, *(component.implements for component in own.values()))
     contracts = {name: contract for name, contract in spec.contracts.items() if name in used}
@@ -61,6 +69,7 @@ def excerpt(
         repo_patterns=(),
         contracts=contracts,
         rules=tuple(kept),
+        symbols={name: one for name, one in spec.symbols.items() if Selector(name) in behind},
         inert=tuple(dict.fromkeys(inert)),
         warnings=(Diagnostic(_NOTICE, span, ""),),  # the compiler's may quote any rule
     )
@@ -85,6 +94,13 @@ def _can_be_broken_by(
         or getattr(rule.body, "jurisdiction", None) in places
     ):
         return True
+    if rule.on_symbols:
+        return any(
+            may_have_symbols(
+                source, spec.symbols, lambda s: bool(own.keys() & _selected([s], spec))
+            )
+            for source in rule.sources
+        )
     selected = _selected(rule.offenders, spec)
     return not selected or not selected.isdisjoint(own)
 

@@ -301,6 +301,7 @@ LANGUAGES = (
         ecosystem="swiftpm",
         grammar="tree_sitter_swift",
         analyser="analyser:SwiftAnalyser",
+        declarations="declarations:SwiftDeclarations",
         build_scripts=("/Package.swift",),
         ranks_operators=False,
         import_style=ImportStyle(name_shape=_DOTTED, member_separator=".", always_open=("",)),

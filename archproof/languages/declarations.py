@@ -15,7 +15,9 @@ from archproof.languages.analysis import Project
 from archproof.languages.ir import Plain
 from archproof.languages.lowering import Lowering
 from archproof.languages.nodes import child, field
+from archproof.languages.resolver import Resolver
 from archproof.languages.syntax import line_of, text_of
+from archproof.languages.trees import trees_of
 from archproof.model.symbols import MODIFIERS
 
 _LINE_POSITION = 4  # in the tuple of a function, a class or a field
@@ -71,6 +73,11 @@ class Declarations(Lowering):
     HAS_DETACHED_METHODS: ClassVar[bool] = False  # they may lie in another file than their type
     # Library types whose members may be those of a type that they stand for, or wrap.
     WRAPPERS: ClassVar[tuple[str, ...]] = ()
+    WITH_MARKUP: ClassVar[tuple[str, ...]] = ()  # suffixes of files whose markup uses their imports
+    RESOLVER: ClassVar[type[Resolver] | None] = None  # in place of that of the language's record
+
+    def trees(self, suffix: str, content: bytes) -> Iterable[tuple[Node, bytes]]:
+        return trees_of(suffix, content)
 
     def lower(self, node: Node | None) -> Plain:
         lowered = super().lower(node)
@@ -146,6 +153,11 @@ class Declarations(Lowering):
     def packages(cls, project: Project, path: str) -> Sequence[str] | None:
         """The names of a file's module, or None where `namespace` gives them."""
         return None
+
+    @classmethod
+    def may_be_unseen(cls, name: str, has_member: bool) -> bool:
+        """Whether a name in lower case that nothing declares may be a variable or a member."""
+        return has_member
 
     @classmethod
     def library_name(cls, module: str, name: str, resolved: str) -> str:

@@ -71,6 +71,10 @@ class Reference(NamedTuple):
     may_be_any: bool = False  # the receiver's type is unknown, so any member of its name may do
     arguments: tuple[str | None, ...] = ()  # those of an annotation. None is not a literal
 
+    @property
+    def last_part(self) -> str:
+        return (self.names[0] if self.names else self.word).rpartition(".")[2]
+
 
 class Use(NamedTuple):
     source: Symbol
@@ -91,5 +95,8 @@ class Symbols(Protocol):
 
     def references(self, symbol: Symbol, aspect: Aspect) -> Sequence[Reference]:
         """Returns what a declaration names. "extends" includes the bases of its bases."""
+
+    def members_called(self, name: str, path: str) -> Sequence[Symbol]:
+        """Returns the members of that name, of any class, that the file could use."""
 
     def uses(self, path: str) -> Sequence[Use]: ...

@@ -16,6 +16,7 @@ from archproof.policy.permissions import Permissions, closed_by_chains, closed_b
 from archproof.policy.reader import View
 from archproof.policy.rules.paths import path_ban
 from archproof.policy.search import reader_for
+from archproof.spec.declarations import may_have_symbols
 from archproof.spec.entities import Entities
 from archproof.spec.receivers import receivers
 from archproof.spec.rules import (
@@ -24,7 +25,6 @@ from archproof.spec.rules import (
     PermissionRule,
     RequirePublic,
     Rule,
-    Selector,
 )
 
 
@@ -122,7 +122,12 @@ def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: boo
     if isinstance(body, RequirePublic) or rule.level != "components":
         return True
     if rule.on_symbols:
-        return _may_declare_source(rule, owners, entities)
+        return any(
+            may_have_symbols(
+                source, entities.spec.symbols, lambda s: bool(owners & entities.select(s))
+            )
+            for source in rule.sources
+        )
     if ban := path_ban(rule, entities):
         return not owners.isdisjoint(ban.sources)
     if isinstance(body, ActionRule | PermissionRule) and not is_workflow:
@@ -132,19 +137,6 @@ def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: boo
     if rule.traits.reads == "workflows":
         return True
     return bool(owners) and not (is_workflow and rule.traits.reads == "code")
-
-
-def _may_declare_source(rule: Rule, owners: set[str], entities: Entities) -> bool:
-    """A set has symbols in any file, unless its `in` names only components."""
-    sets = entities.spec.symbols
-
-    def may_hold(selector: Selector) -> bool:
-        if selector.by != "name" or selector.name not in sets:
-            return not owners.isdisjoint(entities.select(selector))
-        places = (key.values for key in sets[selector.name].keys if key.name == "in")
-        return all(any(may_hold(p) for p in some if isinstance(p, Selector)) for some in places)
-
-    return any(map(may_hold, rule.sources))
 
 
 def _entry(rule: Rule) -> RuleEntry:

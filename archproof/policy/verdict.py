@@ -270,7 +270,7 @@ def _probable_violations(
         weak = next((fact for fact in facts if fact.fact.confidence != "definite"), facts[0])
         if by is None:
             message = f"Probably broken: {finding.message} ({finding.rule.block})"
-            message += f". {weak.fact.evidence}"
+            message += f". {weak.fact.evidence}" * (weak.fact.evidence != finding.message)
             yield Notice("probable_violation", message, weak.file, weak.fact.line)
 
 

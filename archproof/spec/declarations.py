@@ -1,7 +1,7 @@
 """A checked, immutable spec."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -142,16 +142,30 @@ class SymbolSet(NamedTuple):
 
 
 def selectors_behind(
-    selectors: Iterable[Selector], sets: Mapping[str, SymbolSet]
+    selectors: Iterable[Selector], sets: Mapping[str, SymbolSet], with_exceptions: bool = True
 ) -> list[Selector]:
     """The parts of these selectors, and of those in the sets that they name, however indirectly."""
-    found = list(dict.fromkeys(part for selector in selectors for part in selector.parts))
-    for named in found:
-        for selector in (
-            sets[named.name].selectors if named.by == "name" and named.name in sets else ()
-        ):
-            found += [part for part in selector.parts if part not in found]
-    return found
+    found: dict[Selector, None] = {}
+    pending = list(selectors)
+    for whole in pending:
+        for part in whole.parts if with_exceptions else whole.parts[:1]:
+            if part not in found and part.by == "name" and part.name in sets:
+                pending += sets[part.name].selectors
+            found[part] = None
+    return list(found)
+
+
+def may_have_symbols(
+    selector: Selector, sets: Mapping[str, SymbolSet], is_meant: Callable[[Selector], bool]
+) -> bool:
+    """Whether it may have symbols in the components that are meant. Only `in` confines a set."""
+    if selector.by != "name" or selector.name not in sets:
+        return is_meant(selector)
+    return all(
+        any(isinstance(v, Selector) and may_have_symbols(v, sets, is_meant) for v in key.values)
+        for key in sets[selector.name].keys
+        if key.name == "in"
+    )
 
 
 class Inert(NamedTuple):

@@ -364,6 +364,45 @@ RUST = {
         struct Beside { orders: Orders }
     """,
 }
+SWIFT = {
+    "architecture.ag": """
+        symbols Pages  { annotated: "MainActor" }
+        symbols Stores { extends: "Store" }
+        symbols Risky  { throws: "Failure" modifier: "async" }
+        invariant Flow  { deny flow Pages -> Stores }
+        invariant Clock { deny use * -> "Foundation.Date.now" }
+        invariant Print { deny use * -> "Swift.print" }
+        invariant Shout { deny use * -> "String.shout" }
+        invariant Risk  { deny symbols Risky }
+    """,
+    "Sources/App/Data.swift": """
+        protocol Store { func save() }
+        enum Failure: Error { case bad }
+        struct Orders {
+            func load() async throws(Failure) {} // !Risk
+        }
+        class Unit { var orders: Orders? }
+    """,
+    "Sources/App/More.swift": """
+        extension Orders: Store { func save() {} }
+        extension String { func shout() {} }
+    """,
+    "Sources/App/Page.swift": """
+        import Foundation
+        @MainActor final class Page {
+            var all: [Orders] = [] // !Flow
+            let unit = Unit()
+            func show(_ title: String) {
+                guard let orders = unit.orders else { return }
+                orders.save() // !Flow
+                title.shout() // !Shout
+                print( // !Print
+                    "\\(Date.now)") // !Clock
+            }
+        }
+        struct Beside { let orders: Orders }
+    """,
+}
 LANGUAGES = {
     "java": JAVA,
     "kotlin": KOTLIN,
@@ -372,6 +411,7 @@ LANGUAGES = {
     "typescript": TYPESCRIPT,
     "go": GO,
     "rust": RUST,
+    "swift": SWIFT,
 }
 
 
@@ -399,3 +439,93 @@ def test_the_marked_lines_break_their_rules(language, tmp_path):
         for each in verdict["warnings"]
     } == marked(files, "?")
     assert verdict["coverage"]["gaps"] == []
+
+
+# Each of these files uses `Orders.old`, in a way that is easy to miss.
+JAVA_ORDERS = {"a/Orders.java": "package a; public class Orders { public static void old() {} }"}
+PY_ORDERS = {"orders.py": "class Orders:\n  def old(self): ...\n"}
+TS_ORDERS = {"utils/orders.ts": "export class Orders { static old() {} }\n"}
+CS_ORDERS = {"O.cs": "namespace A; public class Orders { public static void old() {} }"}
+GO_ORDERS = {
+    "go.mod": "module m",
+    "o.go": "package m\ntype Orders struct{}\nfunc (Orders) old() {}",
+}
+RS_ORDERS = {
+    "Cargo.toml": '[package]\nname = "m"',
+    "src/o.rs": "pub struct Orders;\nimpl Orders { pub fn old(&self) {} }",
+}
+SWIFT_ORDERS = {"O.swift": "class Orders { static func old() {} }\n"}
+RS_HEAD, TS_HEAD = "mod o; use o::*;\n", "import { Orders } from './utils/orders';\n"
+HIDDEN_USES = [
+    (JAVA_ORDERS, "B.java", "class B { static { a.Orders.old(); } }"),
+    (JAVA_ORDERS, "B.java", "import static a.Orders.*; class B { void f() { old(); } }"),
+    (JAVA_ORDERS, "B.java", "import a.*; class B<T extends Orders> { void f(T t) { t.old(); } }"),
+    (JAVA_ORDERS, "B.java", "import a.*; class B { void f(Orders[] o) { o[0].old(); } }"),
+    (JAVA_ORDERS, "B.java", "import a.*; class B { Object o = new Orders() {{ old(); }}; }"),
+    (JAVA_ORDERS, "B.java", "import a.*; enum B { X { void f() { Orders.old(); } } }"),
+    (JAVA_ORDERS, "B.java", "import a.*; record B(Orders o) { B { o.old(); } }"),
+    (
+        JAVA_ORDERS,
+        "B.java",
+        "import a.*; class B { void f(B x) { switch (x) { case Orders o -> o.old(); } } }",
+    ),
+    (JAVA_ORDERS, "B.java", "import a.*; class B { Runnable r = Orders::old; }"),
+    (JAVA_ORDERS, "b.kt", "import a.Orders\nfun f(o: Orders) = with(o) { old() }\n"),
+    (JAVA_ORDERS, "b.kt", "import a.Orders\nfun Orders.f() { old() }\n"),
+    (JAVA_ORDERS, "b.kt", "import a.Orders\ntypealias O = Orders\nval x = O.old()\n"),
+    (JAVA_ORDERS, "b.kt", 'import a.Orders\nclass B {\n  val x get() = "${Orders.old()}"\n}\n'),
+    (JAVA_ORDERS, "b.kt", "import a.Orders\nclass B(x: Any = Orders.old())\n"),
+    (PY_ORDERS, "b.py", "import orders\nx = [y for y in [] if orders.Orders.old]\n"),
+    (PY_ORDERS, "b.py", "def f(all):\n  for o in all: pass\n  o.old()\n"),
+    (PY_ORDERS, "b.py", "def f(a):\n  o = 'x'\n  if a: o = a\n  o.old()\n"),
+    (PY_ORDERS, "b.py", "def f(all):\n  o = 'x'\n  for a in all:\n    o.old()\n    o = a\n"),
+    (PY_ORDERS, "b.py", "class B:\n  o = None\n  def f(self): self.o.old()\n"),
+    (PY_ORDERS, "b.py", "from orders import *\nclass B(Orders):\n  def f(self): super().old()\n"),
+    (PY_ORDERS, "b.py", "from orders import *\nclass B(metaclass=Orders.old): ...\n"),
+    (PY_ORDERS, "b.py", "from orders import *\nmatch 1:\n  case Orders.old: pass\n"),
+    (PY_ORDERS, "b.py", "from orders import *\ndef f(o: int | Orders): o.old()\n"),
+    (PY_ORDERS, "b.py", "from lib import inject\no = inject.Depends()\nx = f'{o.a.old()}'\n"),
+    (TS_ORDERS, "b.ts", TS_HEAD + "const { old } = Orders;"),
+    (TS_ORDERS, "b.ts", TS_HEAD + "Orders['old']();"),
+    (TS_ORDERS, "b.ts", TS_HEAD + "function f(o: string | Orders) { o.old(); }"),
+    (TS_ORDERS, "b.ts", TS_HEAD + "function f() { const g = () => o.old(); const o = Orders; }"),
+    (TS_ORDERS, "b.ts", TS_HEAD + "export default { data() { return Orders?.old(); } };"),
+    (TS_ORDERS, "b.ts", "async function f() { (await import('./utils/orders')).Orders.old(); }"),
+    (TS_ORDERS, "b.vue", f"<script setup>\n{TS_HEAD}Orders.old();\n</script>"),
+    (TS_ORDERS | {"nuxt.config.ts": "", "package.json": "{}"}, "b.ts", "Orders.old();"),
+    (CS_ORDERS, "B.cs", "using static A.Orders; class B { void F() { old(); } }"),
+    (CS_ORDERS, "B.cs", "global::A.Orders.old();"),
+    (CS_ORDERS, "B.cs", "using A; class B { int X { set { Orders.old(); } } }"),
+    (CS_ORDERS, "B.cs", "using A; class B { object F(B[] a) => from o in a select o.old(); }"),
+    (CS_ORDERS, "B.cs", "using A; class B { object F(Orders? o) => new { X = o?.old() }; }"),
+    (CS_ORDERS, "B.cs", "class B { void F() {\n#if X\nA.Orders.old();\n#endif\n} }"),
+    (GO_ORDERS, "b.go", "package m\ntype B struct{ *Orders }\nfunc f(b B) { defer b.old() }"),
+    (
+        GO_ORDERS,
+        "b.go",
+        "package m\nfunc f(x any) { switch o := x.(type) { case Orders: o.old() } }",
+    ),
+    (GO_ORDERS, "b.go", "package m\nfunc f(c chan Orders) { select { case o := <-c: o.old() } }"),
+    (GO_ORDERS, "b.go", "package m\nfunc f() (o Orders) { o.old(); return }"),
+    (RS_ORDERS, "src/lib.rs", RS_HEAD + "fn f(o: Orders) { assert!(o.old()); }"),
+    (RS_ORDERS, "src/lib.rs", RS_HEAD + "fn f(x: X) { match x { X(o) if o.old() => {} } }"),
+    (RS_ORDERS, "src/lib.rs", RS_HEAD + "fn f(x: X) { let X { o, p } = x; o.old(); }"),
+    (RS_ORDERS, "src/lib.rs", RS_HEAD + "fn f() { let v = vec![Orders::old; 2]; }"),
+    (
+        RS_ORDERS,
+        "src/lib.rs",
+        RS_HEAD + "#[cfg(test)] mod t { use super::*; fn f() { Orders.old() } }",
+    ),
+    (SWIFT_ORDERS, "B.swift", "func f(a: [Orders]) { a.forEach { $0.old() } }\n"),
+    (SWIFT_ORDERS, "B.swift", "struct B { var x: Int { 1 + Orders.old() } }\n"),
+    (SWIFT_ORDERS, "B.swift", "class B { deinit { g(.old()) } }\n"),
+]
+
+
+@pytest.mark.parametrize(("declaring", "path", "code"), HIDDEN_USES)
+@pytest.mark.parametrize("rule", ['deny use * -> "Orders.old"', "deny flow * -> Old"])
+def test_no_use_is_missed(declaring, path, code, rule, tmp_path):
+    spec = 'component App { paths: "**" } symbols Old { named: "Orders.old" }'
+    files = declaring | {path: code, "architecture.ag": f"{spec} invariant Rule {{ {rule} }}"}
+    verdict = verdict_of(tmp_path, files, {"options": {"strict": True}})
+    assert [each["detected"]["file"] for each in violations_in(verdict)] == [path]

@@ -73,6 +73,35 @@ def test_a_set_that_matches_nothing_is_no_pass(tmp_path):
     assert verdict_of(tmp_path, spec(FLOW, optional))["passed"]
 
 
+@pytest.mark.parametrize(
+    "inner", ['symbols Inner { named: "Stoer" }', 'component Inner { paths: "gone/**" }']
+)
+def test_a_set_that_may_be_empty_still_needs_what_it_names(inner, tmp_path):
+    sets = f"{SETS}{inner} symbols Bad {{ in: Inner optional: true }}"
+    write(tmp_path, CODE | spec("deny symbols Bad", sets))
+    done = run_cli(tmp_path, "check")
+    assert (done.returncode, "'Inner'" in done.stdout + done.stderr) == (2, True)
+
+
+def test_a_scan_judges_the_commit_and_not_the_checkout(tmp_path):
+    commit(tmp_path, CODE | spec(FLOW))
+    assert run_cli(tmp_path, "index", ".").returncode == 0
+    write(tmp_path, {"app/page.py": "class HomePage: ...\n"})
+    assert verdict_of(tmp_path)["passed"]
+    scan = ask(tmp_path, "scan_repo", {"repo_id": tmp_path.name})["scan"]
+    assert (scan["passed"], scan["summary"]["new_drift"]) == (False, 1)
+
+
+def test_a_repair_is_seen_by_a_recheck(tmp_path):
+    (violation,) = violations_in(verdict_of(tmp_path, CODE | spec(FLOW)))
+    write(tmp_path, {"app/page.py": "class HomePage: ...\n"})
+    request = {
+        "changed_files": ["app/page.py"],
+        "previous_violation_ids": [violation["violation_id"]],
+    }
+    assert ask(tmp_path, "recheck_scope", request)["resolved_violations"] == [violation["violation_id"]]
+
+
 @pytest.mark.parametrize("base", ["make()", "Gone"])
 def test_a_base_that_is_not_known_gives_a_probable_violation(base, tmp_path):
     orders = f"from .gone import Gone, make\nclass Orders({base}): ...\n"

@@ -47,7 +47,7 @@ class SymbolFiles:
         self._files |= missing
         readable = [path for path in missing if path in self.project.paths and _is_supported(path)]
         for path, rows in self.project.summaries(SYMBOLS, readable).items() if readable else ():
-            self._files[path] = rows and self._file(path, FileRows._make(rows))
+            self._files[path] = self._file(path, FileRows._make(rows)) if rows else None
 
     def gap(self, path: str) -> Gap | None:
         if file := self.get(path):

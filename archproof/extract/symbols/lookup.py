@@ -1,5 +1,6 @@
 """What the steps of a use lead to. Each language's `Resolver` says which file a name means."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ from archproof.languages.resolver import Definition, Resolved, Resolver
 from archproof.model.symbols import CONSTRUCTOR, Reference, Symbol
 
 T = TypeVar("T")
+_TYPE_NAME = re.compile(r"[A-Z]\w*[a-z]")
 _MAX_DEPTH = 40  # of lookups that wait for each other
 
 
@@ -18,6 +20,7 @@ class Meaning(NamedTuple):
     is_instance: bool = False  # a value of that type, and not the type
     folder: str = ""  # a package, with a final "/"
     is_literal: bool = False
+    is_field: bool = False  # a member of a library that may be a value, and not a type
 
     @property
     def is_known(self) -> bool:
@@ -40,11 +43,26 @@ def _count(step: Any) -> int | None:
     return step[1] if type(step) is tuple and step != INSTANCE else None
 
 
+def _library_member(file: SymbolFile, holder: Meaning, name: str) -> Meaning:
+    """A library's field has a name, but no known type, so its members may be any class's."""
+    reference, family = holder.reference, file.language.family
+    last = reference.names[0].rpartition(".")[2]
+    is_open = holder.is_field or reference.receiver is not None or last in file.dialect.WRAPPERS
+    if family.imports_namespaces:  # a property is spelt like a type or a namespace
+        is_field = reference.word not in ("System", "Microsoft")
+    else:
+        is_field = family.folder_is_package or (last[:1].isupper() and not _TYPE_NAME.match(name))
+    names = tuple(f"{prefix}.{name}" for prefix in reference.names)
+    member = Reference(reference.word, names=names, may_be_any=is_open or reference.may_be_any)
+    return Meaning(member, is_field=is_field or holder.is_instance)
+
+
 class Lookup:
     def __init__(self, files: SymbolFiles) -> None:
         self._files = files
         self._resolvers: dict[str, Resolver] = {}  # by family
         self._additions: dict[Symbol, list[Symbol]] = {}  # by the type that they add to
+        self._added_to_libraries: dict[tuple[str, str], list[Symbol]] = {}  # by type and name
         self._answers: dict[Hashable, Any] = {}
         self._depth = 0
 
@@ -54,7 +72,8 @@ class Lookup:
         if family not in self._resolvers:
             index = ScanIndex(project, file.language)
             index.keep_stubs()
-            self._resolvers[family] = index.resolver(project)
+            own = file.dialect.RESOLVER
+            self._resolvers[family] = own(project, index) if own else index.resolver(project)
             if file.dialect.HAS_DETACHED_METHODS:
                 self._attach(list(index.paths))
         return self._resolvers[family]
@@ -71,6 +90,9 @@ class Lookup:
                     owner.members.setdefault(name, []).extend(members)
                     for member in members:
                         member.parent, member.packages = owner, owner.packages
+            else:
+                for name, members in addition.members.items():
+                    self._added_to_libraries.setdefault((addition.name, name), []).extend(members)
 
     def _once(self, key: Hashable, default: T, work: Callable[[], T]) -> T:
         """A question that leads back to itself gets the default."""
@@ -105,7 +127,7 @@ class Lookup:
                 value = NOTHING if holder.is_literal else self._member(file, holder, step, count)
                 used = value.reference
             elif step == INSTANCE:
-                value = self.value_of(value)._replace(is_instance=True)
+                value = self.value_of(value)._replace(is_instance=True, is_field=False)
             else:
                 start = steps[0][0] if steps[1:at] in ((), (INSTANCE,)) else ""
                 used, value = self._call(self.value_of(value), step, start)
@@ -139,10 +161,11 @@ class Lookup:
             return None, results.pop() if len(results) == 1 else NOTHING
         if form == "new" or start == "super":
             names = tuple(f"{name}.{CONSTRUCTOR}" for name in reference.names)
-            return reference._replace(names=names), callee._replace(is_instance=True)
+            return reference._replace(names=names), Meaning(reference, is_instance=True)
         if reference.names and reference.names[0].endswith(f".{CONSTRUCTOR}"):  # as in Rust
             names = tuple(name.rpartition(".")[0] for name in reference.names)
-            return None, Meaning(reference._replace(names=names), is_instance=True)
+            # It may return a `Result` that holds the object.
+            return None, Meaning(reference._replace(names=names), is_instance=True, is_field=True)
         return None, NOTHING
 
     def _is_nominal(self, symbols: Sequence[Symbol]) -> bool:
@@ -233,6 +256,8 @@ class Lookup:
                 found = self._offered(symbol.file, name) if symbol.kind == "file" else NOTHING
                 if found.is_known:
                     return found
+                if members := self._inherited(symbol, name):
+                    return _of(members, symbol)
             if holder.folder and (found := self._offered(holder.folder, name)).is_known:
                 return found
         return NOTHING
@@ -241,7 +266,9 @@ class Lookup:
         """No file declares the name, so a library does, unless it is a variable that we missed."""
         file, (form, name) = self._files.of(place), steps[0]
         family, dialect = file.language.family, file.dialect
-        opened = self._once(("opened", file.path), [], lambda: self._opened_libraries(file))
+        opened = self._once(
+            ("opened", file.path), list[str](), lambda: self._opened_libraries(file)
+        )
         prefixes = [*opened, *dialect.ALWAYS_OPEN]
         is_value = form == "name" and not name[:1].isupper()
         has_member = len(steps) > 1 and isinstance(steps[1], str)
@@ -257,7 +284,7 @@ class Lookup:
             inherited = (base for outer in classes for base in self.ancestors(outer))
             prefixes = [*(prefix for base in inherited for prefix in base.names), *prefixes]
         names = tuple(dict.fromkeys(f"{prefix}.{name}" if prefix else name for prefix in prefixes))
-        is_missed = is_value and has_member and (family.is_nominal or family.folder_is_package)
+        is_missed = is_value and dialect.may_be_unseen(name, has_member)
         return Meaning(Reference(name, names=names, may_be_any=is_missed))
 
     def _opened_libraries(self, file: SymbolFile) -> list[str]:
@@ -333,6 +360,9 @@ class Lookup:
             return self._definition(Definition(owner.file if owner else holder.folder, (name,)))
         if owner and (found := self._inherited(owner, name)):
             return _of(self._fitting(found, count), owner)
+        type_name = reference.names[0].rpartition(".")[2] if reference.names else ""
+        if added := self._added_to_libraries.get((type_name, name)):
+            return _of(self._fitting(added, count))
         if reference.names and not holder.is_instance:
             links = (self.resolver(file).qualified(file.path, n, name) for n in reference.names)
             if link := next((link for link in links if isinstance(link, Definition)), None):
@@ -346,13 +376,7 @@ class Lookup:
             return Meaning(Reference(name, (), names, owner, is_open))
         if not reference.names:
             return _unknown(name)
-        # The type of a library's field is not known, though the field's own name is.
-        *outer, last = reference.names[0].split(".")
-        is_field = bool(outer) and outer[-1][:1].isupper() and not last[:1].isupper()
-        is_open = is_field or reference.receiver is not None or last in file.dialect.WRAPPERS
-        names = tuple(f"{prefix}.{name}" for prefix in reference.names)
-        member = Reference(reference.word, names=names, may_be_any=is_open or reference.may_be_any)
-        return Meaning(member)
+        return _library_member(file, holder, name)
 
     def _extension(self, file: SymbolFile, name: str) -> Meaning:
         family = file.language.family

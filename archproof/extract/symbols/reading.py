@@ -19,12 +19,11 @@ from archproof.extract.symbols.rows import (
     FileRows,
     Steps,
 )
-from archproof.languages import BY_SUFFIX, Language, ir
+from archproof.languages import BY_SUFFIX, ir
 from archproof.languages.analysis import Reader
 from archproof.languages.declarations import Declarations, Place, Word
 from archproof.languages.nodes import child, descendants
 from archproof.languages.syntax import line_of, text_of
-from archproof.languages.trees import trees_of
 from archproof.model.symbols import CONSTRUCTOR, MODIFIERS, VISIBILITIES, UseKind
 
 _MAX_STEPS = 24  # of a variable's value. Each use of the variable repeats them
@@ -55,9 +54,11 @@ def _is_declaration(steps: Steps) -> bool:
 
 
 class _Reading:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, suffix: str) -> None:
+        language = BY_SUFFIX[suffix]
         self._family = language.family
         self._lowering: Declarations = language.load(language.declarations or "")()
+        self._has_markup = suffix in self._lowering.WITH_MARKUP
         self._symbols = [Declared("file", "", 1, FILE)]
         self._numbers: dict[tuple[int, str], int] = {}  # by parent and name
         self._uses: dict[tuple[Any, ...], None] = {}
@@ -68,9 +69,9 @@ class _Reading:
         self._type_parameters: set[str] = set()
         self._line = 1
 
-    def rows(self, trees: Iterable[tuple[Node, bytes]]) -> FileRows:
+    def rows(self, suffix: str, content: bytes) -> FileRows:
         broken_line = None
-        for tree in trees:
+        for tree in self._lowering.trees(suffix, content):
             statements, line = self._lowering.file([tree])
             broken_line, self._spans = broken_line or line, []
             self._visit_all(ir.read_all(statements), _Scope(FILE, None, None))
@@ -108,7 +109,7 @@ class _Reading:
 
     def _type(self, named: ir.Expr, scope: _Scope) -> Steps:
         names = [str(name) for name in ir.written_names(named)]
-        if not names:
+        if not names or names[0] == "this":
             return UNKNOWN
         if names[0] == "Self" and scope.holder is not None:
             return (("symbol", scope.holder), *names[1:])
@@ -297,7 +298,9 @@ class _Reading:
             steps = self._value(value, scope)
             self._bind(pattern, steps if named is None else self._instance(named, scope), scope)
         elif isinstance(start, ir.Import):
-            self._bind(pattern, self._value(value, scope), scope)
+            self._bind(pattern, steps := self._value(value, scope), scope)
+            if self._has_markup:  # it is not read, so each import counts as used
+                self._note(steps, (self._line,) * len(steps), "read", scope)
         elif isinstance(value, ir.Class):
             self._class(value, scope, pattern)
         elif (FILE, pattern) in self._numbers or pattern in self._imports:
@@ -387,7 +390,7 @@ class _Reading:
 
     def _visit(self, node: ir.Expr, scope: _Scope) -> None:
         match node:
-            case ir.Name() | ir.Get() | ir.Call() | ir.Cast():
+            case ir.Name() | ir.Get() | ir.Index() | ir.Call() | ir.Cast():
                 self._value(node, scope)
             case ir.Let() | ir.Const():
                 self._variable(node, scope)
@@ -416,8 +419,12 @@ class _Reading:
                 )
             case ir.For():
                 self._visit(node.items, scope)
+                self._forget_assigned(node.body, scope)
                 self._bind(node.pattern, UNKNOWN, inside := scope.inner())
                 self._visit(node.body, inside)
+            case ir.While():
+                self._forget_assigned(node.body, scope)
+                self._visit_all(ir.parts(node), scope)
             case ir.Jump(kind="throw", value=ir.Effects(parts=(first, *others))):
                 thrown = (*self._symbols[scope.owner].throws, self._value(first, scope))
                 self._update(scope.owner, throws=tuple(dict.fromkeys(thrown)))
@@ -425,10 +432,22 @@ class _Reading:
             case tuple():
                 self._visit_all(ir.parts(node), scope)
 
+    def _forget_assigned(self, loop: ir.Expr, scope: _Scope) -> None:
+        """What a loop assigns further down is there at its top the second time."""
+        for node in ir.descendants(loop) if self._family.is_scripted else ():
+            if isinstance(node, ir.Assign) and isinstance(node.target, ir.Name):
+                self._reassign(node.target.identifier, UNKNOWN, scope)
+            elif isinstance(node, ir.Let) and not self._family.has_blocks:
+                self._reassign(
+                    node.pattern if isinstance(node.pattern, str) else "", UNKNOWN, scope
+                )
+
     def _statements(self, statements: Sequence[ir.Expr], scope: _Scope) -> None:
         for node in statements if scope.variables is not None else ():
             if isinstance(node, ir.Function):  # a local function hides any other of its name
                 self._bind(node.name, UNKNOWN, scope)
+            elif isinstance(node, ir.Let) and self._family.is_scripted and self._family.has_blocks:
+                self._bind(node.pattern if isinstance(node.pattern, str) else "", UNKNOWN, scope)
         self._visit_all(statements, scope)
 
     def _value(self, node: ir.Expr, scope: _Scope) -> Steps:
@@ -452,6 +471,11 @@ class _Reading:
             case ir.Get():
                 steps, lines = self._chain(node.holder, scope)
                 return (*steps, str(node.name)), (*lines, self._line_of(node.name))
+            case ir.Index(key=str() as key) if self._family.calls_methods_by_index:
+                return self._chain(ir.Get("get", node.holder, key), scope)
+            case ir.Index():
+                self._visit_all(ir.parts(node), scope)
+                return _silent(UNKNOWN)
             case ir.Call():
                 return self._call(node, scope)
             case ir.Cast(type=None):
@@ -507,7 +531,7 @@ class _Reading:
 
 def _read(suffix: str, content: bytes) -> tuple[Any, ...] | None:
     try:
-        return _Reading(BY_SUFFIX[suffix]).rows(trees_of(suffix, content))[:]
+        return _Reading(suffix).rows(suffix, content)[:]
     except RecursionError:
         return None
 

@@ -17,6 +17,7 @@ class SymbolTable:
     def __init__(self, project: RecordingProject) -> None:
         self._files = SymbolFiles(project)
         self._lookup = Lookup(self._files)
+        self._members: dict[str, dict[str, list[Symbol]]] = {}  # by family, and then by name
         self._uses: dict[str, Sequence[Use]] = {}
 
     def declared_in(self, paths: Sequence[str]) -> Mapping[str, Sequence[Symbol]]:
@@ -101,6 +102,23 @@ class SymbolTable:
         classes = [owner, *(s for base in self._lookup.ancestors(owner) for s in base.symbols)]
         members = (m for holder in classes for same in holder.members.values() for m in same)
         return {(m.name, self._files.declared[m].counts[0]) for m in members if m.kind == "method"}
+
+    def members_called(self, name: str, path: str) -> Sequence[Symbol]:
+        file = self._files.get(path)
+        assert file is not None
+        family = file.language.family
+        if family.name not in self._members:
+            by_name = self._members[family.name] = {}
+            paths = list(self._lookup.resolver(file).sources.paths)
+            for symbol in (s for symbols in self.declared_in(paths).values() for s in symbols):
+                if len(symbol.enclosing) > 1:
+                    by_name.setdefault(symbol.name, []).append(symbol)
+        members = self._members[family.name].get(name, ())
+        # In the other languages, a private member can be used from another file.
+        is_hidden = family.is_nominal
+        return [
+            m for m in members if not (is_hidden and "private" in m.modifiers and m.file != path)
+        ]
 
     def uses(self, path: str) -> Sequence[Use]:
         if path not in self._uses:

@@ -91,6 +91,10 @@ class KotlinDeclarations(_Jvm, kotlin_lowering.LOWERING):
         marks = (mark for mark in self._annotations(function) if ir.last_name(mark) == "Throws")
         return [thrown for mark in marks for thrown in mark[2]]
 
+    @classmethod
+    def may_be_unseen(cls, name: str, has_member: bool) -> bool:
+        return True  # a lambda or an extension may have a receiver with such a member
+
     def on_as_expression(self, node: Node) -> Plain:
         return ("as", self.first(node), self.inner(node))
 

@@ -79,6 +79,10 @@ class RustDeclarations(Declarations, lowering.LOWERING):
         return self.call(node, self.at(node, "macro"), arguments, None)
 
     @classmethod
+    def may_be_unseen(cls, name: str, has_member: bool) -> bool:
+        return False  # it is a crate
+
+    @classmethod
     def packages(cls, project: Project, path: str) -> Sequence[str]:
         crate, _, inside = f"/{path}".removesuffix(".rs").rpartition("/src/")
         module = f"/{inside}".removesuffix("/mod").removesuffix("/lib").removesuffix("/main")

@@ -38,14 +38,19 @@ class AutoImports:
         self._project = project
         self._offers: dict[str, _Offers] = {}
 
-    def of(self, file: SourceFile, root: str) -> FileFacts:
+    def values(self, path: str, root: str) -> dict[str, list[str]]:
+        """The files that offer each function or constant to the file at `path`."""
         if root not in self._offers:
             self._offers[root] = self._offers_in(root)
-        offers, path = self._offers[root], file.path
+        offers = self._offers[root]
+        is_server = bool(offers.server_values) and below(join(root, "server"), path) is not None
+        return offers.server_values if is_server else offers.values
+
+    def of(self, file: SourceFile, root: str) -> FileFacts:
+        path, values = file.path, self.values(file.path, root)
+        offers = self._offers[root]
         if not any(offers) or is_declaration(path):
             return FileFacts((), (), "read")
-        is_server = bool(offers.server_values) and below(join(root, "server"), path) is not None
-        values = offers.server_values if is_server else offers.values
         facts: list[Fact] = []
         gaps = []
         for name, is_component, line in file.summary(FREE_NAMES):

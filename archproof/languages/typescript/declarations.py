@@ -2,6 +2,7 @@
 
 import posixpath
 from collections.abc import Sequence
+from functools import cached_property
 
 from tree_sitter import Node
 
@@ -10,13 +11,31 @@ from archproof.languages.declarations import Declarations, endings
 from archproof.languages.ir import Plain
 from archproof.languages.lowering import name_of
 from archproof.languages.nodes import child, children_of, field
+from archproof.languages.resolver import Definition, Resolved
+from archproof.languages.syntax import text_of
 from archproof.languages.typescript import lowering
+from archproof.languages.typescript.auto_imports import AutoImports
+from archproof.languages.typescript.symbols import TypeScriptResolver
+from archproof.model.folders import parent
 
 _AROUND = ("variable_declarator", "lexical_declaration", "variable_declaration")
 
 
+class _ResolverWithAutoImports(TypeScriptResolver):
+    @cached_property
+    def _auto_imports(self) -> AutoImports:
+        return AutoImports(self.project)
+
+    def visible(self, path: str, name: str) -> Resolved:
+        root = self._imports.conventions.auto_importing_root(parent(path))
+        files = () if root is None else self._auto_imports.values(path, root).get(name)
+        return Definition(files[0], (name,)) if files else None
+
+
 class TypeScriptDeclarations(Declarations, lowering.LOWERING):
     TYPES = ("type_identifier", "nested_type_identifier")
+    RESOLVER = _ResolverWithAutoImports
+    WITH_MARKUP = (".vue", ".svelte")
     WRAPPERS = ("Promise", "Partial", "Readonly", "Required", "Pick", "Omit", "NonNullable")
 
     def modifiers(self, node: Node) -> set[str]:
@@ -27,6 +46,11 @@ class TypeScriptDeclarations(Declarations, lowering.LOWERING):
 
     def visibility(self, name: str, holder: str) -> str:
         return "private" if name.startswith("#") else "public"
+
+    def on_union_type(self, node: Node) -> Plain:
+        """The IR takes a union for its first type. Here that holds only if the other is null."""
+        types = [part for part in children_of(node) if text_of(part) not in ("null", "undefined")]
+        return self.lower(types[0]) if len(types) == 1 else None
 
     def on_interface_declaration(self, node: Node) -> Plain:
         bases, members = children_of(child(node, "extends_type_clause")), []
@@ -47,7 +71,7 @@ class TypeScriptDeclarations(Declarations, lowering.LOWERING):
 
     def on_enum_declaration(self, node: Node) -> Plain:
         members = (
-            self.field(part, name_of(part) or (part.text or b"").decode(), self.at(part, "value"))
+            self.field(part, name_of(part) or text_of(part), self.at(part, "value"))
             for part in children_of(field(node, "body"))
         )
         return self.type_declaration(node, (), members, traits=("enum",))
@@ -67,6 +91,10 @@ class TypeScriptDeclarations(Declarations, lowering.LOWERING):
         if name_of(node, "object") in ("globalThis", "window", "global"):
             return ("name", name_of(node, "property"))
         return self._member(node)
+
+    @classmethod
+    def may_be_unseen(cls, name: str, has_member: bool) -> bool:
+        return False  # it is a global, such as `console`
 
     @classmethod
     def packages(cls, project: Project, path: str) -> Sequence[str]:

@@ -24,14 +24,14 @@ def compare(rule: Rule, old: Spec, new: Spec) -> Iterator[Loosening | Open]:
                 rule, f"code breaks '{rule.text}'", ["the rule was removed, or only warns"]
             )
         return
-    required = {selector.name for selector in rule.required_selectors}
+    required = selectors_behind(rule.required_selectors, old.symbols, with_exceptions=False)
     for part in selectors_behind(selectors_of(rule.body), old.symbols):
         before, after = old.symbols.get(part.name), new.symbols.get(part.name)
         if part.by != "name" or before is after:
             continue
         if not (before and after and set(before.keys) == set(after.keys)):
             yield Open(rule, f"{part.name} changed, and what it selects depends on the code")
-        elif after.optional and not before.optional and part.name in required:
+        elif after.optional and not before.optional and part in required:
             yield Loosening(
                 rule, f"{part.name} matches no symbol", [f"{part.name} is now optional"]
             )

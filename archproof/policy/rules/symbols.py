@@ -81,9 +81,21 @@ class _Judge:
             if own and not selection.is_set(source) and not self._table.declared_in(own):
                 yield Unjudged(f"{place}, '{source}' has no file whose symbols can be read")
         # To leave out an exception makes a rule no weaker, so one may be empty.
-        for selector in (part.parts[0] for part in rule.required_selectors):
-            if selection.is_set(selector) and not sets[selector.name].optional:
-                yield from self._if_empty(selector, place)
+        for part in selectors_behind(rule.required_selectors, sets, with_exceptions=False):
+            if selection.is_set(part):
+                is_elsewhere = foreign and not selection.files(part)
+                if not (sets[part.name].optional or is_elsewhere):
+                    yield from self._if_empty(part, place)
+            elif not any(part == whole.parts[0] for whole in rule.required_selectors):
+                yield from self._if_without_files(part, place)
+
+    def _if_without_files(self, selector: Selector, place: str) -> Iterator[Unjudged]:
+        """policy/sides.py asks this of the components in a rule. These are in one of its sets."""
+        for component in self._entities.declared_by(selector):
+            name = component.name
+            if name in self._entities.outline.empty and not (component.optional or component.repo):
+                advice = f"If {name} may be empty, give it 'optional: true'"
+                yield Unjudged(f"{place}, '{name}' has no file. {advice}")
 
     def _if_empty(self, selector: Selector, place: str) -> Iterator[Unjudged]:
         likely = None
@@ -147,11 +159,11 @@ class _Judge:
             if not fit or is_inside:
                 continue
             fitting = next(filter(banned.fits_name, target.names), None)
-            shown = target.symbols[0].title if target.symbols else fitting or _word(use)
-            placed = self._use(use, shown, own, fit, f"which {source} must not use")
+            shown = target.symbols[0].title if target.symbols else fitting or target.last_part
+            placed = self._use(use, shown, own, fit, "which is forbidden there")
             if self._view.counts(placed):
                 claims = [_is_in(use.source, source), _uses(use, shown), _is_in(shown, name)]
-                fix = f"Do without {shown}, or use it from code outside {source}."
+                fix = f"Do without {shown}, or move that code to where the rule allows it."
                 yield self._finding("symbol_violation", placed, claims, fix, ())
 
     def _bans(self) -> Iterator[_Ban]:
@@ -179,13 +191,12 @@ class _Judge:
         return [Selector(name, exceptions=selector.exceptions) for name in names]
 
     def _flows(self, ban: _Ban) -> Iterator[Finding]:
-        selection, family = self._selection, self._view.files.language_family
+        selection = self._selection
         listed = ", ".join(map(str, ban.targets[: -1 if ban.is_allow_list else None]))
         why = f"which is not in {listed}" if ban.is_allow_list else "which is in {}"
         for use, source_fit in self._uses(ban.source):
             forbids = self._forbidding(ban, use.source)
             targets, is_sure = selection.targets(use)
-            targets = [t for t in targets if is_sure or family(t.file) == family(use.source.file)]
             fit = agreed(map(forbids, targets))
             fit = fit if is_sure else min(fit, Fit.MAYBE)
             target = max(targets, key=forbids, default=None)
@@ -227,7 +238,7 @@ class _Judge:
         source = use.source
         message = f"{_described(source)} {_VERBS[use.kind]} '{shown}', {why}"
         if fit is Fit.MAYBE and use.target.may_be_any:
-            message += f", if that is what '{_word(use)}' means here"
+            message += f", if that is what '{use.target.last_part}' means here"
         kind: FactKind = "call" if use.kind == "call" else "dependency"
         data = StatementData(None if source.kind == "file" else source.title)
         file = FileRef(target.file) if target else None
@@ -289,11 +300,6 @@ def _confidence(fit: Fit) -> Confidence:
 
 def _described(symbol: Symbol) -> str:
     return "The file" if symbol.kind == "file" else f"{symbol.kind.title()} '{symbol.title}'"
-
-
-def _word(use: Use) -> str:
-    target = use.target
-    return (target.names[0] if target.names else target.word).rpartition(".")[2]
 
 
 def _is_in(symbol: Symbol | str, group: object) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 from archproof.formats.globs import alternatives
 from archproof.model.symbols import Reference, Symbol
 
-_LAST_WORD = re.compile(r"[A-Z][a-z0-9]+$")
+_WORD = re.compile(r"[A-Z][a-z0-9]+")
 _ERRORS = frozenset({"Error", "Exception", "Throwable"})
 
 
@@ -75,7 +75,7 @@ class Pattern:
             # Of the places that a name may come from, a pattern that spells it shows the true one.
             is_sure = len(fitting) == len(reference.names) or reference.word in self._words
             fit = max(fit, Fit.YES if is_sure else Fit.MAYBE)
-        member = (reference.names[0] if reference.names else reference.word).rpartition(".")[2]
+        member = reference.last_part
         if reference.receiver and reference.receiver.kind != "file":
             owners = (reference.receiver.title, *reference.receiver.full_names)
             is_named = any(self._whole(f"{owner}.{member}") for owner in owners)
@@ -105,7 +105,8 @@ def _compiled(globs: Iterable[str]) -> Callable[[str], bool]:
 
 def _kinship(name: str) -> set[str]:
     *package, last = name.split(".")
-    word = found[0] if (found := _LAST_WORD.search(last)) else last
+    nouns = [word for word in _WORD.findall(last) if word != "Base"][-1:]
+    words = {"Error" if word in _ERRORS else word for word in nouns}
     # In `org.acme` and `com.acme`, the vendor is the second part.
     vendor = ".".join(package[: 2 if package and len(package[0]) <= 3 else 1])
-    return {"Error" if word in _ERRORS else word, *([f"{vendor}."] if vendor else [])}
+    return words | {f"{vendor}."} if vendor else words

@@ -26,7 +26,6 @@ class Selection:
         self.files = cache(self._files)
         self._fit_of_set = cache(self._fit_of_set_now)
         self._uses_by_source = cache(self._group_uses)
-        self._by_name = cache(self._group_by_name)
 
     def is_set(self, selector: Selector) -> bool:
         return selector.by == "name" and selector.name in self._sets
@@ -78,17 +77,8 @@ class Selection:
         """The declarations that a use may mean, and whether it surely means one of them."""
         target = use.target
         if target.may_be_any and not target.symbols and use.kind != "type":
-            name = (target.names[0] if target.names else target.word).rpartition(".")[2]
-            return self._by_name().get(name, ()), False
+            return self.table.members_called(target.last_part, use.source.file), False
         return target.symbols, True
-
-    def _group_by_name(self) -> dict[str, list[Symbol]]:
-        by_name: dict[str, list[Symbol]] = {}
-        for symbols in self.table.declared_in(list(self.entities.outline.owners)).values():
-            for symbol in symbols[1:]:
-                if symbol.parent and symbol.parent.is_class and "private" not in symbol.modifiers:
-                    by_name.setdefault(symbol.name, []).append(symbol)
-        return by_name
 
     def _fit_of_set_now(self, name: str, symbol: Symbol) -> Fit:
         fit = fit_if(symbol.kind != "file")

@@ -60,7 +60,7 @@ class NameCheck:
         elif namespace in ("component", "node") and (actual := self._scope.keyword_of(name.text)):
             self._problems.error(name, f"{name} is a {actual}, but a {namespace} is needed here")
         else:
-            what = "component, node or resource" if namespace == "entity" else namespace
+            what: str = "component, node or resource" if namespace == "entity" else namespace
             if namespace in ("entity", "component") and self._scope.symbols:
                 what, known = f"{what} or set of symbols", {*known, *self._scope.symbols}
             self._report_absent(name, f"unknown {what} {name}", known)
