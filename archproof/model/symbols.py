@@ -99,4 +99,7 @@ class Symbols(Protocol):
     def members_called(self, name: str, path: str) -> Sequence[Symbol]:
         """Returns the members of that name, of any class, that the file could use."""
 
+    def uses_by(self, symbol: Symbol) -> Sequence[Use]:
+        """Returns those of its own code, without those of its members."""
+
     def uses(self, path: str) -> Sequence[Use]: ...

@@ -42,6 +42,7 @@ JAVA = {
         public class Helper {
             private static final Logger GOOD = null;
             static Logger bad; // !Log
+            class Box<V> { V held; }
             public Orders orders() { return null; }
             public void old() {}
             public static <T> T find() { out.println(); return null; } // !Out
@@ -470,6 +471,11 @@ HIDDEN_USES = [
         "import a.*; class B { void f(B x) { switch (x) { case Orders o -> o.old(); } } }",
     ),
     (JAVA_ORDERS, "B.java", "import a.*; class B { Runnable r = Orders::old; }"),
+    (
+        JAVA_ORDERS | {"a/All.java": "package a; public interface All extends Crud<Orders> {}"},
+        "B.java",
+        "class B { java.util.List<a.All> all; void f() { all.get(0).find().old(); } }",
+    ),
     (JAVA_ORDERS, "b.kt", "import a.Orders\nfun f(o: Orders) = with(o) { old() }\n"),
     (JAVA_ORDERS, "b.kt", "import a.Orders\nfun Orders.f() { old() }\n"),
     (JAVA_ORDERS, "b.kt", "import a.Orders\ntypealias O = Orders\nval x = O.old()\n"),
@@ -496,7 +502,7 @@ HIDDEN_USES = [
     (CS_ORDERS, "B.cs", "using static A.Orders; class B { void F() { old(); } }"),
     (CS_ORDERS, "B.cs", "global::A.Orders.old();"),
     (CS_ORDERS, "B.cs", "using A; class B { int X { set { Orders.old(); } } }"),
-    (CS_ORDERS, "B.cs", "using A; class B { object F(B[] a) => from o in a select o.old(); }"),
+    (CS_ORDERS, "B.cs", "using A; class B { object F(Orders[] a) => from o in a select o.old(); }"),
     (CS_ORDERS, "B.cs", "using A; class B { object F(Orders? o) => new { X = o?.old() }; }"),
     (CS_ORDERS, "B.cs", "class B { void F() {\n#if X\nA.Orders.old();\n#endif\n} }"),
     (GO_ORDERS, "b.go", "package m\ntype B struct{ *Orders }\nfunc f(b B) { defer b.old() }"),

@@ -99,7 +99,8 @@ def test_a_repair_is_seen_by_a_recheck(tmp_path):
         "changed_files": ["app/page.py"],
         "previous_violation_ids": [violation["violation_id"]],
     }
-    assert ask(tmp_path, "recheck_scope", request)["resolved_violations"] == [violation["violation_id"]]
+    answer = ask(tmp_path, "recheck_scope", request)
+    assert answer["resolved_violations"] == [violation["violation_id"]]
 
 
 @pytest.mark.parametrize("base", ["make()", "Gone"])

@@ -28,6 +28,7 @@ class Meaning(NamedTuple):
 
 
 NOTHING = Meaning()
+TYPE_PARAMETER = Meaning(Reference(may_be_any=True))
 
 
 def _of(symbols: Sequence[Symbol], receiver: Symbol | None = None) -> Meaning:
@@ -243,7 +244,7 @@ class Lookup:
             meant = self.meaning(file.top, file.rows.imports[name])
             return meant if meant.is_known else _unknown(meant.reference.word or name)
         if name in file.rows.type_parameters:
-            return _unknown("")
+            return TYPE_PARAMETER
         if isinstance(link := self.resolver(file).visible(file.path, name), Definition):
             return self._definition(link)
         return NOTHING if file.language.family.has_exports_object else self._opened(file, name)

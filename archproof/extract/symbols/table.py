@@ -1,11 +1,12 @@
 """The symbols of a repository, with their names resolved."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from archproof.extract.project import RecordingProject
 from archproof.extract.symbols.files import SymbolFile, SymbolFiles
-from archproof.extract.symbols.lookup import Lookup, Meaning
+from archproof.extract.symbols.lookup import TYPE_PARAMETER, Lookup, Meaning
+from archproof.extract.symbols.receivers import possible_receivers
 from archproof.extract.symbols.rows import ADDITION, LITERAL, UNKNOWN, Steps, Written
 from archproof.model.facts import Gap
 from archproof.model.symbols import Aspect, Reference, Symbol, Use, UseKind
@@ -18,6 +19,8 @@ class SymbolTable:
         self._files = SymbolFiles(project)
         self._lookup = Lookup(self._files)
         self._members: dict[str, dict[str, list[Symbol]]] = {}  # by family, and then by name
+        self._receivers = cache(self._find_receivers)
+        self._by_source = cache(self._group_uses)
         self._uses: dict[str, Sequence[Use]] = {}
 
     def declared_in(self, paths: Sequence[str]) -> Mapping[str, Sequence[Symbol]]:
@@ -65,7 +68,7 @@ class SymbolTable:
             for steps in written
             if steps != UNKNOWN or is_thrown
         )
-        references = [meaning.reference for meaning in meanings]
+        references = [meaning.reference for meaning in meanings if meaning != TYPE_PARAMETER]
         return [*references, *(self._lookup.value_of(Meaning(r)).reference for r in references)]
 
     def _annotation(self, place: Symbol, steps: Steps) -> Reference:
@@ -107,18 +110,33 @@ class SymbolTable:
         file = self._files.get(path)
         assert file is not None
         family = file.language.family
+        if family.is_nominal:
+            members = (m for owner in self._receivers(path) for m in owner.members.get(name, ()))
+            return [m for m in members if "private" not in m.modifiers or m.file == path]
         if family.name not in self._members:
             by_name = self._members[family.name] = {}
             paths = list(self._lookup.resolver(file).sources.paths)
             for symbol in (s for symbols in self.declared_in(paths).values() for s in symbols):
                 if len(symbol.enclosing) > 1:
                     by_name.setdefault(symbol.name, []).append(symbol)
-        members = self._members[family.name].get(name, ())
-        # In the other languages, a private member can be used from another file.
-        is_hidden = family.is_nominal
-        return [
-            m for m in members if not (is_hidden and "private" in m.modifiers and m.file != path)
-        ]
+        return self._members[family.name].get(name, ())
+
+    def _find_receivers(self, path: str) -> list[Symbol]:
+        def related(owner: Symbol) -> list[Symbol]:
+            bases = self._lookup.ancestors(owner)
+            return [*self._lookup.parts(owner), *(s for base in bases for s in base.symbols)]
+
+        found = possible_receivers(self.uses(path), self.uses_by, related)
+        return sorted((s for s in found if s.is_class), key=lambda owner: (owner.file, owner.line))
+
+    def uses_by(self, symbol: Symbol) -> Sequence[Use]:
+        return self._by_source(symbol.file).get(symbol, ())
+
+    def _group_uses(self, path: str) -> dict[Symbol, list[Use]]:
+        by_source: dict[Symbol, list[Use]] = {}
+        for use in self.uses(path):
+            by_source.setdefault(use.source, []).append(use)
+        return by_source
 
     def uses(self, path: str) -> Sequence[Use]:
         if path not in self._uses:

@@ -1,6 +1,7 @@
 """Rules on classes, functions and fields. Each is reported once for each file."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from archproof.model.fact_data import StatementData
@@ -8,7 +9,7 @@ from archproof.model.facts import Confidence, Fact, FactKind
 from archproof.model.graph import PlacedFact
 from archproof.model.refs import FileRef
 from archproof.model.statements import statement
-from archproof.model.symbols import Symbol, Use
+from archproof.model.symbols import Reference, Symbol, Use
 from archproof.model.violations import Advice, RuleNote
 from archproof.policy.findings import Finding, Outcome, Unchecked, Unjudged
 from archproof.policy.reader import View
@@ -150,13 +151,18 @@ class _Judge:
         self, source: Selector, name: str, exceptions: Sequence[str]
     ) -> Iterator[Finding]:
         banned, spared = pattern(name, True), [pattern(other, True) for other in exceptions]
-        for use, fit in self._uses(source):
-            target = use.target
-            fit = min(fit, banned.fit(target))
-            fit = fit and min(fit, best(other.fit(target) for other in spared).opposite)
+
+        @cache
+        def forbids(target: Reference) -> Fit:
+            fit = banned.fit(target)
+            return fit and min(fit, best(other.fit(target) for other in spared).opposite)
+
+        for use, source_fit in self._uses(source):
+            if not (fit := min(source_fit, forbids(target := use.target))):
+                continue
             own = target.symbols[0] if target.symbols else target.receiver
             is_inside = own and own.file == use.source.file and banned.fits_symbol(use.source)
-            if not fit or is_inside:
+            if is_inside:
                 continue
             fitting = next(filter(banned.fits_name, target.names), None)
             shown = target.symbols[0].title if target.symbols else fitting or target.last_part

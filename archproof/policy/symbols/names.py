@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from fnmatch import translate
-from functools import cache
+from functools import lru_cache
 
 from archproof.formats.globs import alternatives
 from archproof.model.symbols import Reference, Symbol
@@ -59,7 +59,7 @@ class Pattern:
         # After a package or a class, `*` says nothing of a member whose owner is unknown.
         endings = (glob.rpartition(".")[2] for glob in self._globs)
         self._member = _compiled(ending for ending in endings if ending.strip("*"))
-        self.fits_name = cache(self._fits_name)
+        self.fits_name = lru_cache(maxsize=4096)(self._fits_name)
 
     def _fits_name(self, name: str) -> bool:
         parts = name.split(".")
@@ -93,7 +93,7 @@ class Pattern:
         return any(_kinship(glob) & _kinship(name) for glob in self._globs for name in names)
 
 
-@cache
+@lru_cache(maxsize=256)
 def pattern(text: str, has_members: bool = False) -> Pattern:
     return Pattern(text, has_members)
 

@@ -25,7 +25,6 @@ class Selection:
         self.covers = cache(self._covers)
         self.files = cache(self._files)
         self._fit_of_set = cache(self._fit_of_set_now)
-        self._uses_by_source = cache(self._group_uses)
 
     def is_set(self, selector: Selector) -> bool:
         return selector.by == "name" and selector.name in self._sets
@@ -154,12 +153,6 @@ class Selection:
         return fit if is_sure else min(fit, Fit.MAYBE)
 
     def _uses_within(self, symbol: Symbol) -> Iterator[Use]:
-        yield from self._uses_by_source(symbol.file).get(symbol, ())
+        yield from self.table.uses_by(symbol)
         for member in (member for same in symbol.members.values() for member in same):
             yield from self._uses_within(member)
-
-    def _group_uses(self, path: str) -> dict[Symbol, list[Use]]:
-        by_source: dict[Symbol, list[Use]] = {}
-        for use in self.table.uses(path):
-            by_source.setdefault(use.source, []).append(use)
-        return by_source
