@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Container, Iterable, Sequence, Set
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from archproof.model.folders import is_outside, join, parent, upwards
 
@@ -99,7 +99,10 @@ def nearest_folder(path: str, folders: Container[str]) -> str | None:
     return next((folder for folder in upwards(parent(path)) if folder in folders), None)
 
 
-def distances(start: str, neighbours: Callable[[str], Iterable[str]]) -> dict[str, int]:
+_Node = TypeVar("_Node")
+
+
+def distances(start: _Node, neighbours: Callable[[_Node], Iterable[_Node]]) -> dict[_Node, int]:
     """Returns all that `start` reaches, itself included, with the number of steps."""
     steps, pending = {start: 0}, deque([start])
     while pending:

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.links.systems import calling, serving
+from tests.platform.test_service_rules import INGRESS, MANIFESTS
 from tests.review.backlog import Backlog
 from tests.review.test_org_review import statuses
 from tests.support import commit, git
@@ -102,3 +103,31 @@ def test_a_violation_that_another_completes_counts_once_with_its_owner(company):
     company.ask("remove_repo", repo_id="stock")
     company.run()
     assert company.failing() == {"billing", "mail"}
+
+
+def test_a_provider_that_comes_later_is_renamed_and_goes_decides(company):
+    company.rules('deny reach service "web" -> external "*.psp.example"')
+    company.service("web", "orders")
+    assert company.failing() == set()
+    company.service("orders", **{"pay.py": calling("https://api.psp.example/pay")})
+    assert company.failing() == {"web", "orders"}
+    company.ask("remove_repo", repo_id="orders")
+    company.run()
+    assert company.failing() == set()
+    code = {"pay.py": calling("https://api.psp.example/pay")}
+    company.service("sales", **code, **{"compose.yaml": "services: {orders: {build: .}}"})
+    assert company.failing() == {"web", "sales"}
+    company.put("sales", {"compose.yaml": "services: {sales: {build: .}}"})
+    assert company.failing() == set()
+
+
+def test_an_ingress_and_a_library_decide(company):
+    company.rules('only exposed service "web"  deny flow service "web" -> service "vault"')
+    company.put("edge", {"ingress.yaml": INGRESS.replace("NAME", "vault")})
+    company.put("sdk", {"pyproject.toml": '[project]\nname = "sdk"\n', "sdk/__init__.py": ""})
+    company.service("web", **{"use.py": "import sdk\n", "requirements.txt": "sdk\n"})
+    company.service("vault")
+    company.put("vault", {"k8s.yaml": MANIFESTS.replace("NAME", "vault")})
+    assert company.failing() == {"edge"}
+    company.put("sdk", {"sdk/__init__.py": calling("http://vault/vault")})
+    assert company.failing() == {"edge", "web"}

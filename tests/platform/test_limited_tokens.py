@@ -5,6 +5,7 @@ Every name that it may not learn holds the word "payroll".
 
 import json
 import re
+from datetime import date, timedelta
 
 import pytest
 
@@ -13,7 +14,7 @@ from archproof.api.pages import routes, views
 from archproof.api.tokens import Tokens
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import call, operations
-from tests.review.central import HIDDEN_WAIVER, OWN, SPEC, USES_DATA, Organisation
+from tests.review.central import HIDDEN_WAIVER, OWN, SPEC, USES_DATA, Organisation, client
 from tests.servers import http_client, serving
 from tests.shop import WAIVER
 
@@ -67,6 +68,11 @@ VALUES = {
         "(violations)",
         '(component "PayrolApi")',
     ],
+    "service": ["web", "payrol", "acme/payrol/payrol"],
+    "datastore": ["payrol"],
+    "since": [(date.today() - timedelta(days=2)).isoformat()],
+    "export": ["backstage"],
+    "indexed": [True],
     "job_id": ["job-1"],
     "cron": ["0 6 * * *"],
     "format_version": [1],
@@ -125,6 +131,7 @@ def company(context, tmp_path):
 def test_no_operation_names_what_is_hidden(company):
     company.add("rules", {"architecture.ag": SPEC + ON_SERVICES})
     company.add("payroll", {"catalog-info.yaml": HIDDEN_CATALOG})
+    company.add("payroll", {"payroll/more.py": client("get", "https://payroll.example/rates")})
     company.add("web", {"catalog-info.yaml": ENTITY.format("Resource", "pages", "web", "")})
     call("scan_repo", {"repo_id": "acme/web"}, company.context)
     revealing, refused = set(), set(operations())

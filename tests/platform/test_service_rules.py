@@ -231,11 +231,13 @@ def test_a_request_in_another_repository_s_library_is_its_importer_s(estate):
     package = {"pyproject.toml": '[project]\nname = "sdk"\n', "sdk/__init__.py": ""}
     modules = {"sdk/vault.py": calling("http://vault/vault"), "sdk/text.py": "", "sdk/db.py": STORE}
     estate.put("acme/sdk", package | modules | {"sdk/every.py": "import sdk.vault\n"})
+    manifest = '[project]\nname = "kit"\ndependencies = ["sdk"]\n'
+    estate.put("acme/kit", {"pyproject.toml": manifest, "kit/__init__.py": "import sdk.vault\n"})
     estate.service("vault")
-    estate.service("web", code="import sdk.text\n", **{"requirements.txt": "sdk\n"})
+    estate.service("web", code="import sdk.text\n", **{"requirements.txt": "sdk\nkit\n"})
     assert estate.check("web", strict=True)["passed"]
-    for module in ("every", "db"):  # Neither import shows that it reaches what a rule forbids.
-        estate.edit("web", {"use.py": f"import sdk.{module}\n"})
+    for module in ("sdk.every", "sdk.db", "kit"):  # None shows that it runs what a rule forbids.
+        estate.edit("web", {"use.py": f"import {module}\n"})
         assert estate.check("web")["passed"] and not estate.check("web", strict=True)["passed"]
     estate.edit("web", {"use.py": "from sdk.vault import fetch\n"})
     (violation,) = estate.check("web", mode="diff", base="HEAD")["violations"]

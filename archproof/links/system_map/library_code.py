@@ -4,21 +4,24 @@ The map draws only the import. A rule on services must also see a client library
 """
 
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache
 from typing import NamedTuple
 
 from archproof.languages.manifests import distances
 from archproof.links.directory import Service
+from archproof.links.libraries import is_foreign_import
+from archproof.links.search import library_links
 from archproof.links.system_map.building import as_platform
 from archproof.links.system_map.calls import request_edges
 from archproof.links.system_map.code import REQUEST_KINDS, SystemCode, evidence_of
 from archproof.links.system_map.libraries import imported_packages
 from archproof.links.system_map.values import Edge
-from archproof.links.values import ANSWERING, Site
+from archproof.links.values import ANSWERING, Link, Site
 from archproof.model.facts import TABLE_KINDS
 from archproof.model.folders import parent
 
 _KINDS = {*REQUEST_KINDS, *TABLE_KINDS, "publishes_topic", "opens_connection"}
+_File = tuple[str, str]  # the id of a repository, and a path there
 
 
 class LibraryLine(NamedTuple):
@@ -31,23 +34,38 @@ class LibraryLine(NamedTuple):
 
 def library_lines(service: Service, code: SystemCode) -> list[LibraryLine]:
     lines: dict[Site, LibraryLine] = {}
+    imported = cache(lambda file: list(_imported(code, file)))
     for link in imported_packages(service, code):
-        repo_id, entry = link.callee.repo_id, link.callee.placed.file
-        if link.caller.fact.type_only or _is_in_server(link.callee, code):
-            continue
-        records = code.records(repo_id)
-        named = [entry] if entry in records else []
-        if entry.endswith(".go"):  # An import names all the files of a folder.
-            named = [path for path in records if parent(path) == parent(entry)]
-        imported_by = partial(code.imported_by, repo_id)
-        for path in {path for first in named for path in distances(first, imported_by)}:
-            is_sure = path in named and link.confidence == "definite"
-            for placed in records[path].facts:
+        named = _files_named(link, code)
+        reached = {file for first in named for file in distances(first, imported)}
+        for repo_id, path in reached:
+            is_sure = (repo_id, path) in named and link.confidence == "definite"
+            for placed in code.records(repo_id)[path].facts:
                 if placed.kind in _KINDS and not placed.test:
                     site = Site(repo_id, placed)
                     if site not in lines or is_sure > lines[site].is_sure:
                         lines[site] = LibraryLine(site, link.caller, is_sure)
     return sorted(lines.values(), key=lambda line: line.site.order)
+
+
+def _files_named(link: Link, code: SystemCode) -> list[_File]:
+    repo_id, entry = link.callee.repo_id, link.callee.placed.file
+    if link.caller.fact.type_only or _is_in_server(link.callee, code):
+        return []
+    records = code.records(repo_id)
+    if entry.endswith(".go"):  # An import names all the files of a folder.
+        return [(repo_id, path) for path in records if parent(path) == parent(entry)]
+    return [(repo_id, entry)] if entry in records else []
+
+
+def _imported(code: SystemCode, file: _File) -> Iterator[_File]:
+    """The files of the same library, and those of the libraries that it builds on."""
+    repo_id, path = file
+    yield from ((repo_id, other) for other in code.imported_by(repo_id, path))
+    facts = (placed for placed in code.records(repo_id)[path].facts if placed.kind == "imports")
+    imports = [Site(repo_id, placed) for placed in facts if is_foreign_import(placed)]
+    for link in library_links(code.organisation, imports) if imports else ():
+        yield from _files_named(link, code)
 
 
 def library_call_edges(
