@@ -109,6 +109,11 @@ class Declarations(Lowering):
     def field(self, node: Node, *arguments: Any, **keywords: Any) -> Plain:
         return _placed(super().field(node, *arguments, **keywords), self.whole_field(node))
 
+    def parameter(self, node: Node, *arguments: Any, **keywords: Any) -> ir.Parameter:
+        """One that declares a field has that field's modifiers."""
+        parameter = super().parameter(node, *arguments, **keywords)
+        return parameter._replace(line=Place.at(parameter.line, node))
+
     def whole_field(self, node: Node) -> Node:
         """The node that holds a field's modifiers and type, beside its name."""
         return node

@@ -8,6 +8,7 @@ import textwrap
 
 import pytest
 
+from archproof.model.symbols import VISIBILITIES
 from tests.policy.judging import verdict_of, violations_in
 
 JAVA = {
@@ -535,3 +536,35 @@ def test_no_use_is_missed(declaring, path, code, rule, tmp_path):
     files = declaring | {path: code, "architecture.ag": f"{spec} invariant Rule {{ {rule} }}"}
     verdict = verdict_of(tmp_path, files, {"options": {"strict": True}})
     assert [each["detected"]["file"] for each in violations_in(verdict)] == [path]
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "modifiers"),
+    [
+        ("A.java", "class A { int it; }", "package"),
+        ("A.java", "interface A { int it = 1; }", "public static final"),
+        ("A.java", "interface A { void it(); }", "public abstract"),
+        ("A.java", "class A { protected synchronized void it() {} }", "protected synchronized"),
+        ("a.kt", "data class A(private val it: Int)\n", "private val final"),
+        ("a.kt", "class A {\n  lateinit var it: A\n}\n", "public lateinit var"),
+        ("a.kt", "internal const val it = 1\n", "internal const val final"),
+        ("A.cs", "class A { static readonly int it; }", "private static readonly"),
+        ("A.cs", "record A(int it);", "public"),
+        ("A.cs", "struct it {}", "internal struct"),
+        ("a.py", "class A:\n  @staticmethod\n  async def it(): ...\n", "public static async"),
+        ("a.ts", "class A { constructor(private readonly it: A) {} }", "private readonly"),
+        ("a.ts", "class A { protected it = async () => 1; }", "protected async"),
+        ("a.ts", "export const it = 1;", "public export"),
+        ("a.go", "package a\nvar it = 1\n", "private"),
+        ("a.rs", "pub(crate) async fn it() {}", "internal async"),
+        ("a.swift", "class A { fileprivate static var it = 1 }\n", "fileprivate static var"),
+    ],
+)
+def test_modifiers_are_read(path, code, modifiers, tmp_path):
+    others = ", ".join(f'"{word}"' for word in sorted(VISIBILITIES - set(modifiers.split())))
+    spec = f"""
+        symbols It    {{ named: "it" modifier: "{modifiers}" }}
+        symbols Wrong {{ modifier: {others} optional: true }}
+        invariant Rule {{ deny symbols It except Wrong }}
+    """
+    assert len(violations_in(verdict_of(tmp_path, {path: code, "architecture.ag": spec}))) == 1

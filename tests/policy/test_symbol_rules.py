@@ -92,6 +92,14 @@ def test_a_scan_judges_the_commit_and_not_the_checkout(tmp_path):
     assert (scan["passed"], scan["summary"]["new_drift"]) == (False, 1)
 
 
+def test_a_set_can_be_renamed(tmp_path):
+    text = spec(FLOW, SETS + "symbols Inner { in: Pages }")["architecture.ag"]
+    write(tmp_path, CODE | {"architecture.ag": text})
+    request = {"file_path": "architecture.ag", "at": text.index("Pages"), "to": "Views"}
+    ask(tmp_path, "rename", request)
+    assert (tmp_path / "architecture.ag").read_text() == text.replace("Pages", "Views")
+
+
 def test_a_repair_is_seen_by_a_recheck(tmp_path):
     (violation,) = violations_in(verdict_of(tmp_path, CODE | spec(FLOW)))
     write(tmp_path, {"app/page.py": "class HomePage: ...\n"})

@@ -66,6 +66,7 @@ class _Reading:
         self._exports: dict[str, Steps] = {}
         self._opened: list[str] = []
         self._spans: list[tuple[int, int, int]] = []  # the bytes of each symbol of one tree
+        self._nodes: dict[int, Node] = {}
         self._type_parameters: set[str] = set()
         self._line = 1
 
@@ -129,8 +130,8 @@ class _Reading:
     def _declare(self, kind: str, name: str, line: int, parent: int, traits: Sequence[str]) -> int:
         number, modifiers, namespace = len(self._symbols), set(MODIFIERS.intersection(traits)), ""
         if isinstance(line, Place):
-            # A primary constructor and the code beside a class's members have the class's node.
-            if (*line.node.byte_range, parent) not in self._spans[-2:]:
+            if self._nodes.get(parent) != line.node:  # a primary constructor has its class's node
+                self._nodes[number] = line.node
                 self._spans.append((*line.node.byte_range, number))
                 modifiers |= self._lowering.modifiers(line.node)
             namespace = self._lowering.namespace(line.node) if parent == FILE else ""

@@ -30,6 +30,11 @@ class CSharpDeclarations(Declarations, lowering.LOWERING):
             written = [field(node, "type"), field(node, "returns")]
         return [self.lower(part) for part in written if part and part.type in _NAMES]
 
+    def modifiers(self, node: Node) -> set[str]:
+        owner = node.parent and node.parent.parent
+        is_property = node.type == "parameter" and owner and owner.type == "record_declaration"
+        return {"public"} if is_property else super().modifiers(node)
+
     def visibility(self, name: str, holder: str) -> str:
         return {"file": "internal", "class": "private"}.get(holder, "public")
 

@@ -83,6 +83,8 @@ class KotlinDeclarations(_Jvm, kotlin_lowering.LOWERING):
 
     def modifiers(self, node: Node) -> set[str]:
         words = super().modifiers(node)
+        if node.type == "class_parameter" and words.isdisjoint(("val", "var")):
+            return {"private", "final"}  # only the class's own initialisers see it
         is_open = not words.isdisjoint(("open", "abstract", "sealed", "var", "override"))
         is_interface = any(part.type == "interface" for part in node.children)
         return words if is_open or is_interface else words | {"final"}
