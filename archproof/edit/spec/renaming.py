@@ -21,7 +21,7 @@ from archproof.spec.declarations import Contract, Spec
 from archproof.spec.receivers import receivers
 from archproof.spec.syntax import Block
 
-_ENTITIES = ("component", "node", "resource")
+_ENTITIES = ("component", "node", "resource", "symbols")
 _QUERIES = (".agq.yml", ".agq.yaml")
 
 
