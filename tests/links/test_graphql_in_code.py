@@ -64,11 +64,22 @@ export class Users {
 }
 """,
     "user.ts": """import { Field, ObjectType } from "@nestjs/graphql";
+import Paginated from "./pages";
+@ObjectType()
+export class Friends extends Paginated(String) {}
 export enum Role { ADMIN, GUEST }
 @ObjectType()
 export class User {
   @Field() name: string;
   @Field(() => Role) role: Role;
+  @Field(() => Friends) friends: Friends;
+}
+""",
+    "pages.ts": """import { Field, ObjectType } from "@nestjs/graphql";
+export default function pageOf(Item) {
+  @ObjectType({ isAbstract: true })
+  abstract class Page { @Field(() => [Item]) nodes: unknown[]; }
+  return Page;
 }
 """,
 }
@@ -141,6 +152,7 @@ def gaps_after(system, files, edits):
             {
                 ("@Field() name", "@Field({ nullable: true }) name"): "User",
                 ("GUEST", "VISITOR"): "Role",
+                ("nodes", "items"): "pageOf",
                 ("avatar", "picture"): "Users",
                 ("health", "ping"): None,
             },

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
-from posixpath import commonpath, splitext
+from posixpath import basename, commonpath, splitext
 from typing import NamedTuple
 
 from archproof.extract.endpoints.data_types.lowering import TREES
@@ -91,8 +91,13 @@ class Code:
             each
             for other in sorted({p for n in names for p in self._paths_by_name.get(n, ())})
             for each in self.declared_in(other)
-            if each.name in names and not isinstance(_value(each.node), ir.Import)
+            if each.name in names
         ]
+        # A default export has another name at home, so all that its file declares counts.
+        stems = {basename(each.module) for each in imports if each.name == "default"}
+        for other in self.texts if stems and not found else ():
+            found += self.declared_in(other) if splitext(basename(other))[0] in stems else ()
+        found = [each for each in found if not isinstance(_value(each.node), ir.Import)]
         nearest = max((len(commonpath([each.path, path])) for each in found), default=0)
         return [each for each in found if len(commonpath([each.path, path])) == nearest]
 

@@ -21,6 +21,7 @@ _FROM_CLASSES = ("strawberry", "graphene", "hotchocolate")
 # These give fields to a type that is declared elsewhere, or are among those of an interface.
 _EXTENDS = re.compile(r"\b(?:Resolver|ExtendObjectType|(?:Input)?ObjectType(?:Extension)?(?=<))\b")
 _INTERFACE = re.compile(r"\b(?:[Ii]nterface(?:Type)?|UnionType)\b")
+_MAKES_A_TYPE = re.compile(r"GraphQL\w+Type|create_type|merge_types")
 _INJECTED = {"Service", "ScopedService", "Parent", "Root", "Context", "Ctx", "GlobalState"}
 
 
@@ -95,7 +96,7 @@ class _Comparison:
             given = spelling(tuple(p._replace(pattern="") for p in _arguments(node)))
             yield from ((each, True) for each in self._named_in(given, path))
             node = node._replace(
-                name="", parameters=(), body=node.body if _is_fluent(node) else None
+                name="", parameters=(), body=node.body if _builds_types(node) else None
             )
         for each in self._named_in(spelling(node), path):
             yield each, is_input or bool(re.search(r"(?i)input|args", spelling(_header(each.node))))
@@ -192,14 +193,17 @@ def _parts(code: Code, declaration: Declaration) -> set[str]:
 
 
 def _signature(node: ir.Node) -> str:
-    if isinstance(node, ir.Function) and not _is_fluent(node):
+    if isinstance(node, ir.Function) and not _builds_types(node):
         node = node._replace(parameters=_arguments(node), body=None)
     return spelling(node)
 
 
-def _is_fluent(function: ir.Function) -> bool:
-    """Hot Chocolate describes a type in the body of a method that is given a descriptor."""
-    return any("Descriptor" in parameter.type_text for parameter in function.parameters)
+def _builds_types(function: ir.Function) -> bool:
+    """Whether its body makes types, or describes one to Hot Chocolate's descriptor."""
+    return any("Descriptor" in parameter.type_text for parameter in function.parameters) or any(
+        isinstance(node, ir.Class) or _MAKES_A_TYPE.fullmatch(ir.last_name(node))
+        for node in ir.descendants(function.body)
+    )
 
 
 def _arguments(function: ir.Function) -> tuple[ir.Parameter, ...]:
