@@ -315,3 +315,25 @@ def spring(properties, *artifacts):
 def test_spring_connects_given_a_dependency_and_a_setting(tmp_path, properties, artifacts, wanted):
     edges = stores(tmp_path, shop=spring(properties, *artifacts))
     assert [store["name"] for _, store, _ in edges] == wanted
+
+
+def test_a_service_on_h2_does_not_use_the_mongodb_of_its_neighbour(tmp_path):
+    repository = """import org.springframework.data.repository.CrudRepository;
+interface Pets extends CrudRepository<Pet, Long> {}
+class App { Pets pets; void run() { pets.findAll(); } }"""
+    services = {
+        "shop": spring("spring.datasource.url=jdbc:h2:mem:shop", "h2"),
+        "docs": spring("spring.data.mongodb.uri=mongodb://mongo/docs", "spring-data-mongodb"),
+    }
+    files = {
+        f"{name}/{path}": text
+        for name, own in services.items()
+        for path, text in {**own, "src/main/java/App.java": repository}.items()
+    }
+    files["compose.yml"] = """services:
+  mongo: {image: mongo}
+  shop: {build: shop, environment: &shared {MONGO_URL: "mongodb://mongo/docs"}}
+  docs: {build: docs, environment: *shared}
+"""
+    edges = stores(tmp_path, system=files)
+    assert [(user, store["name"]) for user, store, _ in edges] == [("docs", "mongo/docs")]

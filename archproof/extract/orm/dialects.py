@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from archproof.languages import is_test
 from archproof.languages.analysis import Project, Reader
-from archproof.languages.relational import SQL_DATABASES
+from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
 from archproof.languages.syntax import normalised
 from archproof.languages.technologies import DIALECTS, dialect_of
 from archproof.model.folders import parent, upwards
@@ -42,6 +42,7 @@ _DRIVERS = {
     "sqlite": r"""aiosqlite|sqlite-jdbc|go-sqlite3|sqlite3["']|Sqlite(?:Pool|Connection)"""
     r"|sqlx-sqlite|mikro-orm/sqlite|FluentSQLite",
     "mongodb": r"data-mongodb|mikro-orm/mongodb|FluentMongo",
+    ANY_RELATIONAL: r"\b(?:jdbc|r2dbc):|h2database|hsqldb|data-(?:hibernate-)?(?:jpa|jdbc|r2dbc)",
 }
 _MANIFEST = re.compile(
     r"(?:^|/)(?:pom\.xml|build\.gradle(?:\.kts)?|package\.json|pyproject\.toml|go\.mod|Cargo\.toml"
@@ -64,7 +65,7 @@ def _read(suffix: str, content: bytes) -> tuple[list[str], ...]:
     text = _COMMENT.sub("", normalised(content).decode())
     opened = {dialect_of(name) or "" for name in _OPENING.findall(text)}
     # Most files name no database, and this search is far quicker than the others.
-    if not re.search("sql|postgres|pg|pq|mongo|maria|tedious|cockroach", text.lower()):
+    if not re.search("sql|postgres|pg|pq|mongo|maria|tedious|cockroach|dbc|jpa|h2d", text.lower()):
         return sorted(opened), [], []
     settings = {dialect_of("".join(names)) for names in _SETTING.findall(_OPENING.sub("", text))}
     drivers = [name for name, pattern in _DRIVERS.items() if re.search(pattern, text)]
@@ -121,6 +122,9 @@ class Dialects:
             is_set = not settings.isdisjoint(_SERVERS)
             if sql := (settings if is_set else settings | drivers).intersection(SQL_DATABASES):
                 return Databases(sorted(sql | opened - {""}))
+            # A project that is set up for SQL, as with H2, does not use MongoDB merely because a
+            # shared file or another project names it.
+            any_store = any_store and ("mongodb" in drivers or ANY_RELATIONAL not in drivers)
             if any_store and "mongodb" in settings | drivers:
                 return Databases(["mongodb"])
         return Databases()
