@@ -16,6 +16,7 @@ _MAIN = re.compile(
 )
 _USUAL_NAME = re.compile(r".*(?:Application|App|Main|Server)\.\w+")
 _BUSINESS = re.compile(r"^\s*@(?:RestController|EnableZuulProxy|FeignClient)\b", re.MULTILINE)
+_NAME_KEYS = ("springapplicationname", "micronautapplicationname")
 _DASHBOARDS = ("hystrix-dashboard", "turbine", "boot-admin")
 _MOST_CANDIDATES = 8  # for the main class
 _MOST_FILES = 40  # in an application that is only a ready-made server
@@ -58,8 +59,8 @@ def with_spring(files: Files, application: Application, is_support: bool) -> App
 
 
 def with_spring_name(application: Application) -> Application:
-    """Other services find it by `spring.application.name`, so that is its best name."""
-    named = (s for s in application.settings if relaxed(s.key) == "springapplicationname")
+    """Other services find it by its framework's `application.name`, so that is its best name."""
+    named = (s for s in application.settings if relaxed(s.key) in _NAME_KEYS)
     # In `${APP_NAME:orders}` the default counts. Maven fills in `@key@` later.
     values = (with_defaults(s.value) for s in sorted(named, key=lambda s: s.variant))
     names = [name for name in values if re.fullmatch(r"[\w.-]+", name)]

@@ -1310,3 +1310,86 @@
   facts:
     - IStock.cs:1 calls_route GET /api/items @stock
     - IStock.cs:2 calls_route GET /v1/prices @prices
+
+- name: Micronaut's controller and client share an interface of another module
+  files:
+    api/src/main/java/api/Pets.java: |
+      package api;
+      import io.micronaut.http.annotation.*;
+      public interface Pets {
+        @Get("/{id}{?full}") String one(String id);
+        @Post void add(@Body String pet);
+      }
+    shop/src/main/resources/application.yml: "micronaut: {server: {context-path: /v1}}"
+    shop/src/main/java/shop/Shop.java: |
+      package shop;
+      import api.Pets;
+      import io.micronaut.http.annotation.*;
+      @Controller("/pets") class Shop implements Pets {
+        public String one(String id) { return id; }
+        @Put(uris = {"/a", "/b"}) public void add(String pet) {}
+      }
+    web/src/main/java/web/Shop.java: |
+      package web;
+      import io.micronaut.http.client.annotation.Client;
+      import api.Pets;
+      @Client(id = "shop", path = "/v1/pets") interface Shop extends Pets {}
+  facts:
+    - shop/src/main/java/shop/Shop.java:5 serves_route GET /v1/pets/{id}
+    - shop/src/main/java/shop/Shop.java:6 serves_route PUT /v1/pets/a
+    - shop/src/main/java/shop/Shop.java:6 serves_route PUT /v1/pets/b
+    - web/src/main/java/web/Shop.java:4 calls_route GET /v1/pets/{id} @shop
+    - web/src/main/java/web/Shop.java:4 calls_route POST /v1/pets @shop
+
+- name: Micronaut's URI templates and WebSockets, in Kotlin
+  files:
+    A.kt: |
+      import io.micronaut.http.annotation.*
+      import io.micronaut.websocket.annotation.ServerWebSocket
+      @Controller class A {
+        @Get("/books{/id}") fun a(id: String?) = id
+        @Get("/files/{+path}") fun b(path: String) = path
+        @Delete(uri = "/codes/{code:2}{?force,dry}") fun c(code: String) = code
+      }
+      @ServerWebSocket("/chat/{room}") class B
+  facts:
+    - A.kt:4 serves_route GET /books
+    - A.kt:4 serves_route GET /books/{id}
+    - A.kt:5 serves_route GET /files/{*path}
+    - A.kt:6 serves_route DELETE /codes/{code}
+    - A.kt:8 serves_route GET /chat/{room}
+
+- name: Micronaut's clients by URL, by setting and by a configured id
+  files:
+    src/main/resources/application.yml: |
+      tax.url: "${TAX_URL:`http://tax:8080`}"
+      micronaut.http.services:
+        stock: {url: "http://depot", path: /v2}
+        mail: {urls: ["http://post"]}
+    src/main/java/A.java: |
+      import io.micronaut.http.annotation.*;
+      import io.micronaut.http.client.annotation.Client;
+      @Client("https://rates.example/api") interface A { @Get("/rates") String a(); }
+      @Client("${tax.url}") interface B { @Get("/tax") String a(); }
+      @Client("stock") interface C { @Get("items") String a(); }
+      @Client("mail") abstract class D { @Post("/send") abstract void a(); }
+      @Client("${unset.url}") interface E { @Get("/e") String a(); }
+      @Client("/own") interface F { @Get("/f") String a(); }
+  facts:
+    - src/main/java/A.java:3 calls_route GET /api/rates @rates.example
+    - src/main/java/A.java:4 calls_route GET /tax @tax
+    - src/main/java/A.java:5 calls_route GET /v2/items @depot
+    - src/main/java/A.java:6 calls_route POST /send @post
+    - src/main/java/A.java:7 calls_route GET /e ?
+    - src/main/java/A.java:8 calls_route GET /own/f ?
+
+- name: Micronaut's routes in an interface of another repository stay unknown
+  files:
+    A.java: |
+      import com.acme.api.Pets;
+      import io.micronaut.http.annotation.Controller;
+      import io.micronaut.http.client.annotation.Client;
+      @Controller("/pets") class A implements Pets {}
+      @Client("shop") interface B extends Pets {}
+      @Client("shop") interface C extends AutoCloseable {}
+  facts: ["A.java:4 serves_route None ?", "A.java:5 calls_route None ? @shop"]

@@ -169,7 +169,7 @@ jvm:
     JAX-WS: import jakarta.jws.WebService; ¶ @WebService class A {}
     Jooby: import io.jooby.Jooby; ¶ class A extends Jooby {{ get("/pets", pets); }}
     Ktor: [a.kt, "import io.ktor.server.routing.* ¶ fun Application.a() { routing { get(\"/pets\") {} } }"]
-    Micronaut: import io.micronaut.http.annotation.*; ¶ @Controller("/pets") class A {}
+    Micronaut's route builders: import io.micronaut.web.router.*; ¶ class A extends DefaultRouteBuilder {}
     NanoHTTPD: import fi.iki.elonen.NanoHTTPD; ¶ class A extends NanoHTTPD {}
     Play: import play.mvc.*; ¶ class A extends Controller {}
     Ratpack: import ratpack.core.server.RatpackServer; ¶ class A { void a() { RatpackServer.start(s -> s.handlers(c -> c.get("pets", pets))); } }
@@ -198,7 +198,7 @@ jvm:
     Jetty's client: import org.eclipse.jetty.client.HttpClient; ¶ class A { Object a = new HttpClient().GET("http://shop/pets"); }
     Ktor's resources: [a.kt, "import io.ktor.client.plugins.resources.* ¶ suspend fun a() = client.get(Pets())"]
     Ktorfit: [a.kt, "import de.jensklingenberg.ktorfit.http.GET ¶ interface A { ¶ @GET(\"pets\") suspend fun pets(): String ¶ }"]
-    Micronaut: import io.micronaut.http.client.annotation.Client; ¶ @Client("shop") interface A {}
+    Micronaut's low-level client: import io.micronaut.http.client.HttpClient; ¶ class A { HttpClient client; }
     Play: import play.libs.ws.*; ¶ class A { Object a = ws.url("http://shop/pets").get(); }
     Reactor Netty: import reactor.netty.http.client.HttpClient; ¶ class A { Object a = HttpClient.create().get().uri("http://shop/pets"); }
     Spring Web Services: import org.springframework.ws.client.core.support.WebServiceGatewaySupport; ¶ class A extends WebServiceGatewaySupport {}

@@ -250,6 +250,29 @@ _net_http = _syntax(
 )
 _chi = _syntax({_BRACED: _within_segment, _LAST_STAR: lambda match: _REST})
 _regex_in_braces = _syntax({_BRACED: _across_segments})
+
+
+def _uri_template(match: re.Match[str]) -> list[str]:
+    """In `{/id}` and `{.ext}`, each variable is optional and takes the mark before it along."""
+    names = match["names"].split(",")
+    rule = "" if (match["rule"] or "").isdigit() else match["rule"] or ""  # A number is a length.
+    parts = [
+        match["mark"]
+        + (parameter(name[:-1], takes_rest=True) if "*" in name else regex_parameter(name, rule))
+        for name in names
+    ]
+    counts = range(len(parts), -1, -1) if match["mark"] else [len(parts)]
+    return ["".join(parts[:count]) for count in counts]
+
+
+_micronaut = _syntax(
+    {
+        r"\{[?&#;][^{}]*\}|\?.*": lambda match: "",
+        r"\{\+(?P<name>\w+)(?::[^{}]*)?\}": _named_rest,
+        r"\{(?P<mark>[/.]?)(?P<names>\w+\*?(?:,\w+\*?)*)"
+        rf"(?::(?P<rule>{_NESTED}))?\}}": _uri_template,
+    }
+)
 _actix = _syntax({r"\{(?P<name>\w+)\}\*": _named_rest, _BRACED: _across_segments})
 # In these routers, a parameter's name runs to the end of its segment.
 _TO_SLASH = r":(?P<name>[^/{}:\\]+)[^/]*"
@@ -302,6 +325,7 @@ _SYNTAXES: dict[str, Syntax] = {
     "django": _django,
     "fastapi": _starlette,
     "spring": _spring,
+    "micronaut": _micronaut,
     "jaxrs": _regex_in_braces,
     "aspnet": _aspnet,
     "net/http": _net_http,

@@ -110,7 +110,8 @@ def spring_text(frame: Frame, value: Value, depth: int = 4) -> Value:
     """Fills in `${key:default}` from the application's properties."""
 
     def setting(match: re.Match[str], count: int) -> Value:
-        text = frame.interpreter.settings.spring(frame.module.path, match[1]) or match[2]
+        default = match[2] and match[2].strip("`")  # Micronaut quotes one that has a colon.
+        text = frame.interpreter.settings.spring(frame.module.path, match[1]) or default
         unknown = Unknown(match[1].rpartition(".")[2], env=match[1], is_optional=text is not None)
         return unknown if text is None else Text((unknown, spring_text(frame, text, depth - 1)))
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from archproof.extract.endpoints.evaluation.alternatives import force, items_of
 from archproof.extract.endpoints.evaluation.annotations import annotations, annotations_in
+from archproof.extract.endpoints.evaluation.classes import ancestry, methods_of
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
@@ -56,6 +57,19 @@ def meta_annotations(
     for carried in composed(use.interpreter, definition, names, deeper):
         elements = _elements(carried) | _overrides(use, definition)
         yield replace(use, name=carried.name, arguments=[], keywords=elements)
+
+
+def method_annotations(
+    interpreter: Interpreter, holder: Class, names: Collection[str]
+) -> Iterator[tuple[Closure, Call]]:
+    """On the JVM, a method that overrides another keeps its mapping, unless it has one itself."""
+    mapped_in: dict[tuple[str, int], Class] = {}
+    for base in ancestry(holder):
+        for method in methods_of(base):
+            for mapping in composed(interpreter, method, names, meta_annotations):
+                signature = method.node.name, len(method.node.parameters)
+                if mapped_in.setdefault(signature, base) is base:
+                    yield method, mapping
 
 
 def _elements(annotation: Call) -> dict[str, Value]:

@@ -46,6 +46,7 @@ from archproof.extract.endpoints.frameworks.composed import (
     composed,
     declared_names,
     meta_annotations,
+    method_annotations,
 )
 from archproof.extract.endpoints.frameworks.contract_first import serve_operations
 from archproof.extract.endpoints.frameworks.spring_prefixes import add_prefix, configured_prefix
@@ -96,17 +97,6 @@ def _class_mapping(interpreter: Interpreter, holder: Class) -> Call | None:
     return next(mappings, None)
 
 
-def _mappings(interpreter: Interpreter, holder: Class) -> Iterator[tuple[Closure, Call]]:
-    """A method that overrides another keeps its mapping, unless it has one itself."""
-    mapped_in: dict[tuple[str, int], Class] = {}
-    for base in ancestry(holder):
-        for method in methods_of(base):
-            for mapping in _own_mappings(interpreter, method):
-                signature = method.node.name, len(method.node.parameters)
-                if mapped_in.setdefault(signature, base) is base:
-                    yield method, mapping
-
-
 @rules.each_class
 def _declared(interpreter: Interpreter, holder: Class) -> None:
     if has_annotation(holder, *_FEIGN_CLIENTS):
@@ -132,7 +122,7 @@ def _controller(interpreter: Interpreter, holder: Class, base: Value) -> None:
     prefix = [base, _path(above) if above else ""]
     lines = {method.node.name: method.node.line for method in methods_of(holder)}
     mapped = set()
-    for method, mapping in _mappings(interpreter, holder):
+    for method, mapping in method_annotations(interpreter, holder, _MAPPINGS):
         line = (
             mapping.line if method.of is holder else lines.get(method.node.name, holder.node.line)
         )
@@ -170,7 +160,7 @@ def _client(interpreter: Interpreter, holder: Class, framework: str) -> None:
         base = join_url(base, either(items_of(_path(above))), False)
     client = Client(framework, {BASE: base})
     on_class = Call(interpreter.frame_of(holder), holder.node.line, "")
-    for method, mapping in _mappings(interpreter, holder):
+    for method, mapping in method_annotations(interpreter, holder, _MAPPINGS):
         if framework == "feign" or mapping.name.endswith("Exchange"):
             verb, path = either(_methods(mapping) or ["GET"]), [*items_of(_path(mapping)), ""][0]
             request(mapping if method.of is holder else on_class, verb, path, client)
