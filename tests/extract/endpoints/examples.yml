@@ -1393,3 +1393,44 @@
       @Client("shop") interface B extends Pets {}
       @Client("shop") interface C extends AutoCloseable {}
   facts: ["A.java:4 serves_route None ?", "A.java:5 calls_route None ? @shop"]
+
+- name: Locust's tasks go to the host of their user
+  files:
+    load.py: |
+      from locust import HttpUser, TaskSet, task
+      class Buyer(HttpUser):
+          host = "http://shop/api"
+          @task
+          def look(self): self.client.get("/pets")
+      class Clerk(HttpUser):
+          host = "http://stock/v1"
+          @task
+          class Work(TaskSet):
+              @task
+              def count(self): self.client.post("/")
+      class Anyone(HttpUser):
+          @task
+          def look(self): self.client.get("/home")
+  facts:
+    - load.py:5 calls_route GET /api/pets @shop
+    - load.py:11 calls_route POST /v1 @stock
+    - load.py:14 calls_route GET /home ?
+
+- name: an exchange that is named after the class of a message
+  files:
+    bus.ts: |
+      import { Channel } from 'amqplib';
+      import { snakeCase } from 'lodash';
+      import retry from 'async-retry';
+      const nameOf = (it) => it.constructor.name;
+      export class Bus {
+        constructor(private channel: Channel) {}
+        async announce<T>(message: T) {
+          await retry(async () => { this.channel.publish(snakeCase(nameOf(message)), '', body); });
+        }
+      }
+    use.ts: |
+      import { Bus } from './bus';
+      class PetSold {}
+      export const sell = (bus: Bus) => bus.announce(new PetSold());
+  facts: ["use.ts:3 publishes_topic pet_sold"]

@@ -290,6 +290,9 @@ def _inherited(frame: Frame, record: Record, name: str) -> Value:
         for look in (declared_member, _assigned_by_methods):
             if (value := look(interpreter, record, name)) is not None:
                 return value
+        if name == "constructor" and record.made_at and interpreter.language == "typescript":
+            # An object that was only declared with a type may be one of a subclass.
+            return Record({"name": record.of.name}, rest=(record.of,))
         if record is record.of.statics:
             return External(f"{record.of.name}.{name}", (record.of,))
         if (value := library_member(frame, record, name)) is not UNKNOWN:

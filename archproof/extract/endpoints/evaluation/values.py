@@ -103,6 +103,8 @@ class Unknown:
 
     def member(self, name: str) -> "Unknown":
         """Callers are asked for `options.url`, but not for `context.config.url`."""
+        if name == "constructor":  # `message.constructor.name` is as near as `message.name`.
+            return self.named(name)
         owner = None if self.depth else self.owner
         return Unknown(name, owner, self.parameter, self.env, False, self.depth + 1)
 

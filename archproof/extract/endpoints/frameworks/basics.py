@@ -14,7 +14,12 @@ from archproof.extract.endpoints.evaluation.formats import (
 )
 from archproof.extract.endpoints.evaluation.interpreter import Call, Frame, Interpreter
 from archproof.extract.endpoints.evaluation.rules import Rules
-from archproof.extract.endpoints.evaluation.texts import concatenated, first_literal, with_default
+from archproof.extract.endpoints.evaluation.texts import (
+    concatenated,
+    first_literal,
+    map_known_parts,
+    with_default,
+)
 from archproof.extract.endpoints.evaluation.values import (
     NULL,
     UNKNOWN,
@@ -42,6 +47,7 @@ rules.add(bound_settings.rules)
 
 _DJANGO_SETTINGS = re.compile(r"(^|/)settings(/\w+)?\.py$")
 _SPLIT_SETTING = re.compile(r"#\{'(\$\{[^']*\})'(?:\.split\([^()]*\))?\}")
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _PLACEHOLDER = re.compile(r"\$\{([\w.-]+)(?::((?:[^{}]|\{[^{}]*\})*))?\}")
 
 
@@ -250,6 +256,12 @@ def _format(call: Call) -> Value:
 @rules.call("String.Concat fmt.Sprint")
 def _concatenate(call: Call) -> Value:
     return concatenated(call.arguments)
+
+
+@rules.call("{lodash,lodash-es}{.,/}{snakeCase,kebabCase}")
+def _joined_words(call: Call) -> Value:
+    mark = "_" if call.full_name.endswith("snakeCase") else "-"
+    return map_known_parts(call.given(0), lambda text: mark.join(_WORD.findall(text)).lower())
 
 
 @rules.value("String.Empty")
