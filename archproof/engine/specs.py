@@ -16,7 +16,6 @@ from archproof.formats.decoding import decode
 from archproof.graph.ownership import Ownership
 from archproof.languages.driver_tables import OWN_TABLE, detectable
 from archproof.model.errors import ArchproofError
-from archproof.model.services import MapNode
 from archproof.source.checkout import read_file
 from archproof.spec.declarations import NO_SPEC, Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
@@ -100,6 +99,7 @@ def _no_spec(repository: Repository, path: str) -> ArchproofError:
 def _visible_part(revision: Revision, central: Repository) -> Spec:
     """Cuts the central spec down for a caller who may not read the repository that holds it."""
     from archproof.engine.spec_excerpts import excerpt, words_in
+    from archproof.model.services import MapNode
 
     try:
         home = revision_at(central)

@@ -170,8 +170,11 @@ class Git:
                 return Git(self.root, str(Path(inherited).resolve()))
         return self
 
+    def is_shallow(self) -> bool:
+        return self.line("rev-parse", "--is-shallow-repository") == "true"
+
     def _shallow_advice(self) -> str:
-        if self.line("rev-parse", "--is-shallow-repository") != "true":
+        if not self.is_shallow():
             return ""
         return (
             ". This clone is shallow: run `git fetch --unshallow` and fetch the ref,"

@@ -372,7 +372,12 @@ KINDS: Mapping[type, str] = {
 
 def new_id(prefix: str) -> str:
     """Later ids sort after earlier ones."""
-    return f"{prefix}-{time.time_ns() // 1000:014x}{secrets.token_hex(4)}"
+    return lowest_id(prefix, time.time()) + secrets.token_hex(4)
+
+
+def lowest_id(prefix: str, seconds: float) -> str:
+    """It sorts before the ids that were made at this Unix time or later."""
+    return f"{prefix}-{max(0, round(seconds * 1_000_000)):014x}"
 
 
 def needs_relinking(old: Record | None, new: Record | None) -> bool:

@@ -87,6 +87,21 @@ def test_a_deployment_s_commit_is_the_cause_and_a_first_index_is_none(shop):
     assert shop.drift(since=2)["appeared", "web calls stock"] == ("acme/deploy", back)
 
 
+def test_a_repository_that_is_founded_later_appears(embedded_shop, monkeypatch):
+    shop, code = embedded_shop, {"Dockerfile": IMAGE, "app.py": serving("/posts")}
+    shop.day = 1
+    shop.add("legacy", code)
+    assert shop.drift() == {}
+    monkeypatch.setenv("GIT_COMMITTER_DATE", format_instant(datetime.now(UTC) + timedelta(days=1)))
+    founded = commit(shop.folder / "blog", code)
+    called = commit(shop.folder / "blog", {"c.py": calling("http://stock/items")})
+    shop.add("blog", {"README.md": "Pushed with them\n"})
+    assert shop.drift() == {
+        ("appeared", "the service blog"): ("acme/blog", founded),
+        ("appeared", "blog calls stock"): ("acme/blog", called),
+    }
+
+
 def test_a_provider_s_commit_is_the_cause(embedded_shop):
     shop = embedded_shop
     shop.add("prices", {"c.py": calling("$API_URL/stock")})

@@ -39,6 +39,9 @@ class CommitSearch:
         """It keeps its range if the commits cannot be read, or do not bear the change out."""
         base, tip = drift.after_commit, drift.commit
         with suppress(_TooManyMapsError, ArchproofError):
+            # The range of a new repository starts at its first commit, which may be the cause.
+            if base and self._is_first(base) and (base == tip or self.is_made(drift, base)):
+                return drift._replace(commit=base, after_commit=None)
             if base and tip and self._path(base, tip) == [[tip, base]]:
                 return drift._replace(after_commit=None)
             if base and tip and (commit := self._first(drift, base, tip)):
@@ -51,6 +54,9 @@ class CommitSearch:
                 raise _TooManyMapsError
             self.knows(commit, self._map_at(commit))
         return (drift.subject in self._subjects[commit]) == (drift.change == "appeared")
+
+    def _is_first(self, commit: str) -> bool:
+        return self._git.line("rev-list", "--parents", "-n1", commit) == commit
 
     def _first(self, drift: MapDrift, other: str, tip: str) -> str | None:
         """The commit that made the change on the way to `tip`, since that parted from `other`."""

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice, takewhile
 
 from archproof.engine.context import RequestContext
+from archproof.engine.map_drift.new_repositories import founding_commit
 from archproof.links.drift.causes import commits_in, drift_in
 from archproof.links.drift.values import MapDrift, Subject, net_drift
 from archproof.links.stored_map.values import MapChange
@@ -22,7 +23,12 @@ def drift_records(context: RequestContext, update: Sequence[MapChange]) -> list[
     """They are written in the update's transaction, so a killed worker loses and doubles none."""
     store = context.services.store()
     newest = store.find(MapDrift, limit=1)
-    if not (newest or commits_in(update)):
+    commits = dict(commits_in(update))
+    for share in update:
+        commit = share.new.map.commit if share.new.map and not share.old.map else None
+        if commit and (first := founding_commit(store, share.repo_id, commit)):
+            commits[share.repo_id] = first, commit
+    if not (newest or commits):
         return []
 
     @cache
@@ -31,7 +37,7 @@ def drift_records(context: RequestContext, update: Sequence[MapChange]) -> list[
 
     records = [
         drift
-        for drift in drift_in(update, store.map)
+        for drift in drift_in(update, commits, store.map)
         if not drift.is_quiet or drift.subject in recorded(drift.repo_id)
     ]
     # Keys must grow from one update to the next, even if a worker's clock is behind.

@@ -1,6 +1,6 @@
 """The drift that one update of the stored map brings, with the repository that caused it."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 
 from archproof.links.drift.comparison import Change, compare_maps
 from archproof.links.drift.values import MapDrift
@@ -8,8 +8,10 @@ from archproof.links.stored_map.values import MapChange, Scope, StoredMap
 from archproof.links.system_map.merging import joined
 from archproof.links.system_map.values import MAP_KINDS, RepositoryMap, SystemMap
 
+Commits = Mapping[str, tuple[str | None, str | None]]  # by repository, the ends of a range
 
-def commits_in(update: Sequence[MapChange]) -> dict[str, tuple[str | None, str | None]]:
+
+def commits_in(update: Sequence[MapChange]) -> Commits:
     """The old and the new commit of each repository that has moved from one to another."""
     return {
         share.repo_id: (old.commit, new.commit)
@@ -18,10 +20,12 @@ def commits_in(update: Sequence[MapChange]) -> dict[str, tuple[str | None, str |
     }
 
 
-def drift_in(update: Sequence[MapChange], stored: StoredMap) -> Iterator[MapDrift]:
+def drift_in(
+    update: Sequence[MapChange], commits: Commits, stored: StoredMap
+) -> Iterator[MapDrift]:
     """The store must still hold the old map.
 
-    A change is quiet if it comes from a first index, a removal or another version of archproof.
+    A change is quiet if none of `commits` caused it, as after a removal or an upgrade of archproof.
     """
     old = [share.old.map for share in update if share.old.map]
     new = [share.new.map for share in update if share.new.map]
@@ -29,12 +33,13 @@ def drift_in(update: Sequence[MapChange], stored: StoredMap) -> Iterator[MapDrif
         return
     rest = _rest_of_map(candidates, {share.repo_id for share in update}, stored)
     before, after = joined([*old, *rest]), joined([*new, *rest])
-    changes, commits = compare_maps(before, after), commits_in(update)
+    changes = compare_maps(before, after)
     linked = {
         name
         for name, outlook in stored.outlooks({n for c in changes for n in c.repo_ids}).items()
         if outlook.snapshot
     }
+    linked |= commits.keys()
     linked -= {share.repo_id for share in update if not share.new.map}
     lines_without = {"appeared": _lines(before), "went": _lines(after)}
     triggers = _triggers(update)
