@@ -16,6 +16,7 @@ _OTHERS_SHOWN = 10
 _DOUBTS = (
     "probable_violation",
     "unseen_consumers",
+    "unknown_prefix",
     "unconfirmed_adaptation",
     "stale_snapshot",
     "hidden_repositories",

@@ -3,8 +3,10 @@
 import posixpath
 from collections.abc import Sequence
 
-from archproof.links import hosts
+from archproof.links import hosts, search
+from archproof.links.directory import Service
 from archproof.links.linking import deployed_targets
+from archproof.links.organisation import Organisation
 from archproof.links.resolution import HostResolver
 from archproof.links.values import Site
 from archproof.model.refs import short_name_of
@@ -38,3 +40,21 @@ def is_aimed_at(
     return not set(map(hosts.loose_name, names)).isdisjoint(
         hosts.loose_name(n.name) for n in called
     )
+
+
+def services_named(call: Site, resolver: HostResolver) -> list[Service]:
+    """The other services with source code to which a request's host or setting leads."""
+    callers = resolver.directory.services_of(call.repo_id, call.placed.file)
+    named = (
+        resolved.service
+        for caller in (callers if call.fact.protocol != "topic" else ())
+        for destination in resolver.destinations(call, caller)
+        for resolved in destination.answered_by
+        if resolved.service.application and resolved.service != caller
+    )
+    return list(dict.fromkeys(named))
+
+
+def unlinked(organisation: Organisation, calls: Sequence[Site]) -> list[Site]:
+    linked = {link.caller for link in search.links_from(organisation, calls)} if calls else set()
+    return [call for call in calls if call not in linked]

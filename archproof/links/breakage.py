@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from archproof.links import search
+from archproof.links import hosts, search
 from archproof.links.earlier_states import EarlierStates, Version
 from archproof.links.keys import EVERY_KEY
 from archproof.links.readers import lines_hurt, with_known_reads
@@ -20,6 +20,7 @@ from archproof.links.routes import identity, is_same
 from archproof.links.services import home_of
 from archproof.links.shapes import WHOLE, Break, handlers, not_compared
 from archproof.links.shapes.files import compare_files
+from archproof.links.unseen_links import below_unknown_prefixes
 from archproof.links.usage import unanswered
 from archproof.links.values import (
     CALLING,
@@ -171,6 +172,7 @@ class Breakage:
             files = counted(sum(row.unread_files for row in counts), "unread file")
             message = f"Other repositories have {calls} and {files}"
             notices.append(Notice("unseen_consumers", message))
+        notices += below_unknown_prefixes(self.organisation, self.gone)
         start = "An endpoint is gone or reshaped."
         return [notice._replace(message=f"{start} {notice.message}") for notice in notices]
 
@@ -301,9 +303,20 @@ class Breakage:
         elif address.kind == "graphql":
             is_client = any(call.address.kind == "graphql" for call in calls)
         else:
-            is_client = bool(calls or served)
+            is_client = bool(calls or served) and not self._is_of_its_own_service(file)
         if not is_client:
             yield placeholder_provider(self._here.repo_id, address, file=file)
+
+    def _is_of_its_own_service(self, file: str) -> bool:
+        """Whether a document lies in the folder of a service whose code shows no endpoint."""
+        profile, sites = self._here.profile, self._here.sites(CALLING | PROVIDING)
+        home = home_of(file, profile)
+        if not home or any(home_of(site.placed.file, profile) == home for site in sites):
+            return False
+        name = hosts.loose_name(home.rstrip("/").rpartition("/")[2])
+        called = (each for site in sites for each in hosts.called_names(site.fact, profile.names))
+        is_named = any(hosts.loose_name(each.name) == name for each in called)
+        return is_named or home in profile.applications
 
     def _relying_on(self, sites: Sequence[Site], beside: Sequence[Site] = ()) -> list[Link]:
         links = links_relying_on(self.organisation, sites, beside)

@@ -10,6 +10,7 @@ from archproof.extract.calls import can_be_linked
 from archproof.graph.ownership import Ownership, lives_here, names_for
 from archproof.languages import is_test
 from archproof.links import libraries, search
+from archproof.links.aims import services_named, unlinked
 from archproof.links.deployment_gaps import RepositoryGap, endpoint_gaps, may_be_redirected
 from archproof.links.organisation import Organisation
 from archproof.links.repositories import LinkedRepository
@@ -19,7 +20,7 @@ from archproof.model import ids
 from archproof.model.fact_data import LinkData
 from archproof.model.facts import ALL_KINDS, ENDPOINT_KINDS, Fact, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
-from archproof.model.links import is_unresolved
+from archproof.model.links import is_unresolved, unanswered_gap
 from archproof.model.refs import ComponentRef, EntityRef, FileRef
 from archproof.spec.declarations import Component, Spec
 from archproof.spec.receivers import as_reaching, has_addresses, receivers_of
@@ -54,6 +55,7 @@ class Flows:
         # The ends of each flow to a node that a setting has ruled out, with what could override it.
         self.doubtful_accesses: dict[tuple[str | None, str], dict[Gap, None]] = defaultdict(dict)
         self.redirectable: dict[PlacedFact, list[Gap]] = {}  # the calls of other repositories
+        self._foreign_calls: list[Site] = []  # those of the files that were followed
         self._here, self._spec = organisation.here, spec
         self._ownerships: dict[str, Ownership] = {}
         self._leaving: dict[str, list[PlacedFact]] = {}
@@ -171,6 +173,8 @@ class Flows:
                     file = FileRef(call.file, repository.repo_id).label
                     self.unresolved.append(call._replace(file=file, subject=entity))
                 for call in (f for record in records for f in record.facts if f.kind in CALLING):
+                    if call.fact.endpoint and not call.test:
+                        self._foreign_calls.append(Site(repository.repo_id, call))
                     is_open = not call.test and may_be_redirected(call, repository.profile.names)
                     if is_open and (gaps := self.deployment_gaps(call, entity)):
                         self.redirectable[call._replace(subject=entity)] = gaps
@@ -178,6 +182,15 @@ class Flows:
                     self.gaps[_foreign_gap(gap, repository)] = None
             self._leaving[entity] = flows
         return self._leaving[entity]
+
+    def unanswered_elsewhere(self, own: Sequence[PlacedFact]) -> Iterator[Gap]:
+        organisation, here = self.organisation, self._here.repo_id
+        calls = [Site(here, call) for call in own if call.fact.endpoint]
+        for call in (*calls, *unlinked(organisation, self._foreign_calls)):
+            file = call.placed.file if call.repo_id == here else call.file.label
+            for service in services_named(call, organisation.resolver):
+                if (service.repo_id, call.repo_id) != (here, here):
+                    yield unanswered_gap(file, call.fact.line, service.name)
 
     def arriving(self, names: Set[str], outline: Outline) -> list[PlacedFact]:
         """At least the flows from other repositories that end at these entities."""

@@ -11,7 +11,9 @@ from archproof.links.earlier_states import EarlierStates
 from archproof.links.index import table_key
 from archproof.links.losses import Loss, former_site
 from archproof.links.organisation import Organisation
+from archproof.links.readers import letters
 from archproof.links.records import BrokenLink
+from archproof.links.services import home_of
 from archproof.links.stores.identity import has_no_address
 from archproof.links.stores.technologies import may_be_same
 from archproof.links.stores.usage import ServiceConnections
@@ -83,6 +85,14 @@ class TableUsers:
             for use in self._uses(repo_id)
             if use[2].name.casefold() == table.casefold()
         ]
+        profile = self._organisation.repository(migration.repo_id).profile
+        home = home_of(migration.placed.file, profile)
+        inside = [site.placed.file for _, site, *_ in uses if site.repo_id == migration.repo_id]
+        # With no manifest to tell services apart, a top folder with its own queries is one.
+        if home not in profile.applications and any(
+            path.startswith(home) and series_of(path) is None for path in inside
+        ):
+            own_files = {(repo_id, path) for repo_id, path in own_files if path.startswith(home)}
         # The owner uses the table too, or else is the image of the database's server.
         servers = {(owner.repo_id, owner.name) for owner in owners}
         databases = [
@@ -168,8 +178,4 @@ def _may_use(table: TableRef, column: str, new_name: str | None) -> bool:
     if ANY_KEY in table.columns and column.endswith(("_id", "Id", "_ID")):
         return True
     others = (name for name in table.columns if name.casefold() != (new_name or "").casefold())
-    return _plain(column) in map(_plain, others)
-
-
-def _plain(name: str) -> str:
-    return name.casefold().replace("_", "")
+    return letters(column) in map(letters, others)

@@ -88,6 +88,10 @@ class Links(Protocol):
     def unlinked_calls(self) -> list[PlacedFact]:
         """Lists the calls that gave no flow, except those aimed at a stranger's host."""
 
+    def unanswered_elsewhere(self, calls: Sequence[PlacedFact]) -> list[Gap]:
+        """A gap for each of these calls that names a service of another repository, and for each
+        call in the repositories that were followed that names a service and fits nothing."""
+
     def is_aimed_at(self, call: PlacedFact, component: str) -> bool:
         """Whether the call's host or setting names a component, or the service that it is in."""
 
@@ -118,3 +122,16 @@ class Links(Protocol):
 def unresolved_notices(calls: Sequence[PlacedFact]) -> list[Notice]:
     message = f"No flow came of {counted(len(calls), 'call')} with an unknown target"
     return [Notice("unresolved_calls", message, call.file, call.fact.line) for call in calls[:1]]
+
+
+_NOTHING_FITS = "where no endpoint that was found fits it"
+
+
+def unanswered_gap(file: str, line: int, named: str) -> Gap:
+    """A call that names some code goes there, even if its server is of no known library."""
+    return Gap("unsupported_server", file, line, f"This call names '{named}', {_NOTHING_FITS}")
+
+
+def is_unanswered(gap: Gap) -> bool:
+    """Such a gap lies at the call, and what it hides lies in the code that is called."""
+    return gap.message.endswith(_NOTHING_FITS)

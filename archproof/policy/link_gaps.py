@@ -5,7 +5,7 @@ from functools import cache
 
 from archproof.model.facts import ANSWERED_BY, DEPENDENCY_KINDS, ENDPOINT_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, PlacedFact
-from archproof.model.links import unresolved_notices
+from archproof.model.links import unanswered_gap, unresolved_notices
 from archproof.model.text import counted
 from archproof.model.violations import Notice, RuleNote
 from archproof.policy.reader import FactReader
@@ -76,13 +76,15 @@ class LinkGaps:
                 if record.status == "skipped" or not gap.could_hide(DEPENDENCY_KINDS)
             ]
             yield from unread or self._unanswered(target, calls)
+        if rule.traits.reads == "paths" and (kinds_sought := self._calls_for(rule)):
+            # A path may lead through a repository that the spec does not name.
+            calls = [call for call in self._unlinked if call.fact.kind in kinds_sought]
+            yield from self._links.unanswered_elsewhere(calls)
 
     def _unanswered(self, target: str | None, calls: list[PlacedFact]) -> Iterator[Gap]:
-        """A call that names a component goes there, even if its server is of no known library."""
         for call in calls:
             if target and self._links.is_aimed_at(call, target):
-                message = f"This call names '{target}', where no endpoint that was found fits it"
-                yield Gap("unsupported_server", call.file, call.fact.line, message)
+                yield unanswered_gap(call.file, call.fact.line, target)
 
     def _hiding_destinations(self, rule: Rule) -> Iterator[Gap]:
         """A deployment that was not read may send a call to any component that could answer it."""

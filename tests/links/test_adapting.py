@@ -152,3 +152,15 @@ def test_which_edits_concern_a_call(path, code):
         return bool(EditedCode(lambda _: old, lambda _: new, [path]).around([(path, 6)], bool))
 
     assert list(filter(concerns, ["MODEL", "OTHER", "OWN"])) == ["MODEL", "OWN"]
+
+
+def test_a_read_that_ends_in_another_file_ends_the_warning(system):
+    api = "import requests\ndef get():\n  return requests.get('http://catalogue/product').json()\n"
+    page = "from api import get\ndef show():\n    print(get()['name'])\n"
+    system.add("catalogue", PROVIDER)
+    system.add("web", {"api.py": api, "page.py": page})
+    system.add("catalogue", RETYPED)
+    assert codes(system.check("web")) == ["uses_reshaped_endpoint"]
+    system.add("web", {"page.py": page.replace("print(get()['name'])", "get()")})
+    assert outcome(system.check("web")) == PASSES
+    assert system.check("catalogue")["passed"]

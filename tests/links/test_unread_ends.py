@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.links.systems import PROVIDER, USERS, codes
+from tests.links.systems import PROVIDER, USERS, calling, codes
 from tests.support import ask, write
 
 SPEC = 'component Web { paths: "web/**" }\ncomponent Api { paths: "api/**" }\ninvariant I { %s }'
@@ -38,3 +38,10 @@ def test_across_repositories(system):
     system.add("web", {"web/out.js": "require('alova');"})
     system.edit("users", {"users/api.py": USERS})
     assert codes(system.check("users")) == ["unseen_consumers"]
+
+
+def test_the_map_has_a_gap_at_a_call_that_names_a_service_and_fits_nothing(system):
+    system.add("users", PROVIDER)
+    system.add("web", {"a.py": calling("http://users/users/1", "http://users/teams")})
+    gaps = system.ask(None, "system_map")["coverage"]["gaps"]
+    assert [(gap["file"], gap["line"]) for gap in gaps] == [("a.py", 3)]

@@ -103,7 +103,7 @@ def test_what_is_and_is_not_a_removal(pair):
     def check(text):
         return broken(pair.check("users", overlay={"users/api.py": text}))
 
-    assert check(USERS + DELETE.replace("{id}", "{key}")) == []
+    assert check(USERS + DELETE.replace("id", "key")) == []
     assert check(USERS + DELETE.replace("/users/", "/{kind}/")) == []
     assert check(USERS + DELETE.replace("/users/", "/Users/")) == GONE
     assert check(USERS + DELETE.replace("delete", "post")) == GONE

@@ -171,6 +171,11 @@ class Linker:
             calls += (f for f in record.facts if f.fact.line not in linked and not f.test)
         return [call for call in calls if not self._is_outside(call)]
 
+    def unanswered_elsewhere(self, calls: Sequence[PlacedFact]) -> list[Gap]:
+        if self.is_alone or not (calls or self.may_have_used_others):
+            return []
+        return list(self.flows.unanswered_elsewhere(calls))
+
     def is_aimed_at(self, call: PlacedFact, component: str) -> bool:
         from archproof.links.aims import is_aimed_at
         from archproof.links.values import Site

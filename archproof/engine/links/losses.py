@@ -1,12 +1,13 @@
 """All that a revision takes away from those that rely on it: endpoints, tables and exports."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 
 from archproof.engine.context import RequestContext
 from archproof.engine.links.exports import removed_exports
 from archproof.engine.links.history import GitHistory
+from archproof.engine.links.linker import has_siblings
 from archproof.engine.revisions import Revision
 from archproof.extract.migrations.paths import series_of
 from archproof.links import search
@@ -18,6 +19,7 @@ from archproof.links.readers import reading_lines
 from archproof.links.records import BrokenLink
 from archproof.links.removals import between_services, record_of
 from archproof.links.shared_tables import dropped_tables
+from archproof.links.unseen_links import unread_servers
 from archproof.links.values import PROVIDING, Link, Site
 from archproof.model.fact_data import EndpointData
 from archproof.model.facts import Fact, Gap
@@ -54,10 +56,30 @@ class Losses:
     @property
     def gaps(self) -> list[Gap]:
         """It is complete once the losses have been asked for."""
-        return list(dict.fromkeys(self._states.gaps))
+        return list(dict.fromkeys([*self._states.gaps, *self._unread_servers]))
+
+    @cached_property
+    def _unread_servers(self) -> list[Gap]:
+        versions = self._states.recent.values()
+        edited = {path for old in versions for path in old.changed if path in old.files.paths}
+        return list(unread_servers(self.organisation, edited, self._callers_of)) if edited else []
+
+    def _callers_of(self, service_ids: Collection[str]) -> set[str]:
+        """No index has the hosts of calls, but the stored map says who names a service."""
+        if not has_siblings(self._context, self._revision):
+            return set()
+        from archproof.engine.links.stored_map import current_map
+
+        edges = current_map(self._context, self.organisation).arriving(service_ids)
+        return {edge.source.repo_id or "" for edge in edges if edge.kind == "call"}
 
     def has_anything_to_report(self) -> bool:
-        if self.in_use or self.blind_spots() or self.endpoints.unconfirmed():
+        if (
+            self.in_use
+            or self.blind_spots()
+            or self.endpoints.unconfirmed()
+            or self._unread_servers
+        ):
             return True
         return bool(self.gaps) and (self.endpoints.may_have_consumers() or self._has_neighbours())
 

@@ -54,7 +54,9 @@ def _follow_edits(
     old = Revision.of_commit(revision.repository, current.commit)
     changed = changed_since(old, revision)
     edits = Edits(files_of(old), files_of(revision), changed, here.profile)
-    calls = here.sites(CALLING)
+    undone = Edits(files_of(revision), files_of(old), changed, here.profile)
+    indexed = organisation.indexed_self()
+    calls, earlier = here.sites(CALLING), indexed.sites(CALLING) if indexed else []
     ends = [(call, call.address) for call in calls]
     ends += ((k.caller, k.callee.address) for k in search.links_from(organisation, calls))
     for record in records:
@@ -70,6 +72,13 @@ def _follow_edits(
                 edits.may_adapt(call, _reading(here.with_reads(call)), record.required.split())
                 for call in uses
                 if call.placed.file == file
+            )
+            # A line that read the field may be gone, so the edits are also read backwards.
+            spellings = {call.address for call in uses if not record.required}
+            is_edited = is_edited or any(
+                undone.may_adapt(call, _reading(call), ())
+                for call in earlier
+                if call.placed.file == record.file and call.address in spellings
             )
             new = record._replace(file=file, is_edited=is_edited)
             store.change(SchemaChangedLink, new.key, partial(lambda kept, _: kept, new))

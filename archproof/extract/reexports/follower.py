@@ -109,6 +109,10 @@ class Follower:
             rows = list(self._next_steps(symbol, guesses=False)) if symbol.name else []
             if not symbol.name or (not rows and self._table(symbol).exports.is_open):
                 return True
+            exports = self._table(symbol).exports
+            # After `module.exports = { a }`, the row of the object itself offers no other name.
+            if not exports.is_open and any(r.name not in ((), ("default",)) for r in exports.rows):
+                rows = [row for row in rows if row.name or row.source]
             for row in rows:
                 if row.source is None:
                     return True

@@ -12,6 +12,7 @@ from archproof.links.system_map.code import REQUEST_KINDS, SystemCode
 from archproof.links.system_map.values import MapGap, Node, SystemMap
 from archproof.model.facts import FactKind, Gap
 from archproof.model.folders import parent, upwards
+from archproof.model.links import is_unanswered
 
 
 class Doubts:
@@ -24,7 +25,7 @@ class Doubts:
         for repo_id, gap in mapped.gaps:
             if re.fullmatch(CATALOG_FILE, gap.file.rpartition("/")[2]):
                 self.unread_catalogs.append(MapGap(repo_id, gap))
-            else:
+            elif not is_unanswered(gap):
                 self._gaps[repo_id].append(gap)
         for call in mapped.unresolved:
             self._unresolved[call.repo_id].append(call)

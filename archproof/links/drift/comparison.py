@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 from archproof.links.drift.values import MapDrift, Subject
 from archproof.links.system_map.values import Edge, Node, SystemMap
 from archproof.links.values import Evidence
+from archproof.model.links import is_unanswered
 
 
 class Change(NamedTuple):
@@ -70,7 +71,7 @@ def _only_in(
     unread = {
         (repo_id, gap.file): f"{gap.place} was not wholly read on the other side"
         for repo_id, gap in lacking.gaps
-        if (repo_id, gap.file, gap.kind) not in shared
+        if (repo_id, gap.file, gap.kind) not in shared and not is_unanswered(gap)
     }
     for subject, part in subjects_of(having).items():
         if subject in known:

@@ -1,7 +1,8 @@
 """Gathers the edges of every service, and merges them into one map."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from archproof.links.aims import services_named, unlinked
 from archproof.links.directory import Service
 from archproof.links.organisation import Organisation
 from archproof.links.system_map.calls import call_edges
@@ -19,7 +20,9 @@ from archproof.links.system_map.messages import (
 from archproof.links.system_map.platform import configured_call_edges, platform_edges
 from archproof.links.system_map.stores import store_edges
 from archproof.links.system_map.values import Edge, RepositoryMap, SystemMap, described_node
+from archproof.links.values import Site
 from archproof.model.facts import Gap
+from archproof.model.links import unanswered_gap
 
 # Each of these gives the edges of one kind that start at a service.
 _EDGE_FINDERS: Sequence[Callable[[Service, SystemCode], Iterable[Edge]]] = (
@@ -46,7 +49,8 @@ def repository_map(
     unmerged = [edge for service in services for edge in edges_from(service, code)]
     unmerged += message_edges(services, code, find_subscribers)
     explained = {line[:3] for edge in unmerged for line in edge.evidence}
-    calls = {evidence_of(call) for s in services for call in code.sites(s, REQUEST_KINDS)}
+    requests = [call for service in services for call in code.sites(service, REQUEST_KINDS)]
+    calls = set(map(evidence_of, requests))
     return RepositoryMap(
         repo_id,
         code.organisation.repository(repo_id).commit,
@@ -54,11 +58,21 @@ def repository_map(
         edges=tuple(merged(unmerged)),
         gaps=(
             *gaps_in(repo_id, code),
+            *dict.fromkeys(_unanswered(requests, code)),
             *(g for s in services for g in topic_gaps(s, unmerged, code)),
         ),
         unresolved=tuple(sorted(call for call in calls if call[:3] not in explained)),
         files=len(code.records(repo_id)),
     )
+
+
+def _unanswered(requests: Sequence[Site], code: SystemCode) -> Iterator[Gap]:
+    """Such a call has its edge, but the map cannot say what answers it."""
+    named = {c: services_named(c, code.resolver) for c in requests if c.fact.endpoint}
+    for call in unlinked(code.organisation, [call for call in named if named[call]]):
+        if not code.organisation.forwarding.arrivals(call):
+            for service in named[call]:
+                yield unanswered_gap(call.placed.file, call.fact.line, service.name)
 
 
 def edges_from(service: Service, code: SystemCode) -> list[Edge]:

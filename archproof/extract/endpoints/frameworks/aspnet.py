@@ -57,6 +57,7 @@ rules = Rules()
 
 _GENERATED_BASE = re.compile(r"\w(ControllerBase|ApiController)$")
 _TOKEN = re.compile(r"(?i)\[(controller|action|area)\]|~(?=/)")
+_VERSION = re.compile(r"(?i)\{(\w+):apiVersion\}")
 _MAPPING_CALLS = ",".join([*VERB_BY_CALL, "MapMethods"])
 _ATTRIBUTES = ("Route", *VERB_BY_ATTRIBUTE)
 _OFFERED = re.compile(r"class (\w+?)(?:Attribute)?\b(?=[^{;]{0,200}:\s*\w*Attribute\b)")
@@ -231,4 +232,21 @@ def _with_tokens(interpreter: Interpreter, path: Value, holder: Class, method: C
     }
     tokens = {name: transformed(interpreter, holder, token) for name, token in tokens.items()}
     tokens["~"] = ""
-    return substituted(path, _TOKEN, lambda match, count: tokens[match[0].lower()])
+    path = substituted(path, _TOKEN, lambda match, count: tokens[match[0].lower()])
+    if versions := _versions(interpreter, holder, method):
+        return substituted(
+            path, _VERSION, lambda match, count: f"{{{match[1]}:regex(^({versions})$)}}"
+        )
+    return path
+
+
+def _versions(interpreter: Interpreter, holder: Class, method: Closure) -> str:
+    """An expression for the API versions that an action declares. It is empty if any may do."""
+    declared = list(annotations(interpreter, method, "MapToApiVersion", "ApiVersion"))
+    declared = declared or list(annotations(interpreter, holder, "ApiVersion"))
+    texts = [each.text(0, "version") or "" for each in declared]
+    if not all(re.fullmatch(r"\d+(\.\d+)?", text) for text in texts):
+        return ""
+    short = (text.removesuffix(".0") for text in texts)
+    spellings = (each for text in short for each in (text, text if "." in text else f"{text}.0"))
+    return "|".join(dict.fromkeys(spellings)).replace(".", r"\.")
