@@ -245,7 +245,8 @@ def test_the_example_gives_equal_answers_on_both_stores(neo4j, tmp_path, monkeyp
     assert [each["detected"]["path"] for each in verdict["violations"]] == [path]
     reached = [(each["component_id"], each["distance"]) for each in impact["affected"]]
     assert reached == [("Api", 1), ("Checkout", 2), ("Banner", 3)]
-    assert [(k.source, k.target, k.kind, k.contract, k.places) for k in links] == [
+    fields = ("from", "to", "kind", "contract", "places")
+    assert [tuple(map(link.get, fields)) for link in links] == [
         ("acme/orders", "acme/money", "library", None, 1),
         ("acme/storefront", "acme/orders", "http", "OrdersApi", 2),
     ]
