@@ -17,6 +17,7 @@ from archproof.graph.ownership import Ownership, lives_here
 from archproof.languages import (
     BUILD_SCRIPTS,
     BY_SUFFIX,
+    LANGUAGES,
     PROJECT_FILES,
     extractor_of,
     family_name_of,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from archproof.extract.behaviour.files import Files
     from archproof.extract.classes import ClassResolver
     from archproof.model.behaviour import Behaviour, Method
+    from archproof.model.requirements import Manifests
     from archproof.model.symbols import Symbols
     from archproof.model.workflows import Workflow
 
@@ -97,6 +99,24 @@ class RevisionFiles:
         project = RecordingProject(self._revision.source, SummaryCache(settings.cache_dir()))
         project.progress = self._progress
         return SymbolTable(project)
+
+    def manifests(self) -> "Manifests":
+        return self._manifests
+
+    @cached_property
+    def _manifests(self) -> "Manifests":
+        from archproof.extract.requirements import RepositoryManifests
+
+        return RepositoryManifests(RecordingProject(self._revision.source, None))
+
+    def linked_projects(self) -> Sequence[str]:
+        by_suffix, manifests = self._revision.listing.by_suffix, set[str]()
+        for endings in {language.linked_projects for language in LANGUAGES}:
+            suffixes = {f".{ending.rpartition('.')[2]}" for ending in endings}
+            paths = (path for suffix in suffixes for path in by_suffix.get(suffix, ()))
+            of_one_kind = [path for path in paths if f"/{path}".endswith(endings)]
+            manifests.update(of_one_kind if len(of_one_kind) > 1 else ())
+        return sorted(manifests)
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         extraction = self._revision.repository.workspace.extraction(self._revision.lane)

@@ -15,6 +15,7 @@ from archproof.spec.queries import Query
 
 if TYPE_CHECKING:
     from archproof.graph.matching import Matches, Reported
+    from archproof.graph.references import ProjectReferences
     from archproof.spec.query_results import Emission
 
 PluginOutput = tuple[Sequence["Reported"], Sequence[Gap]]
@@ -130,13 +131,27 @@ class FactGraph:
         configured, gaps = self._configured_flows(entity)
         return flows + configured, gaps
 
+    def referenced_flows(self, entity: str) -> list[PlacedFact]:
+        """Returns the flows from those references between projects that no code uses."""
+        is_own = entity in self.outline.components
+        return list(self._references.flows_from(entity)) if is_own and self._references else []
+
+    @cached_property
+    def _references(self) -> "ProjectReferences | None":
+        if not (manifests := self.files.linked_projects()):
+            return None
+        from archproof.graph.references import ProjectReferences
+
+        return ProjectReferences(self.extracted, self.files, manifests)
+
     def all_added_flows(self) -> tuple[list[PlacedFact], list[Gap]]:
-        """Returns all flows from queries, plugins and configuration, and what could hide more."""
+        """Returns all flows that no code file gives, and what could hide more."""
         flows = [flow for emitted in self.emitted_flows.values() for flow in emitted]
         gaps: list[Gap] = []
         for configured, unread in map(self._configured_flows, self.outline.components):
             flows += configured
             gaps += unread
+        flows += (flow for name in self.outline.components for flow in self.referenced_flows(name))
         gaps += self.plugin_gaps
         return flows, [*gaps, *(self.emitted("flow", None).gaps if self._can_emit else ())]
 

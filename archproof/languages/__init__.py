@@ -56,6 +56,7 @@ class Language(NamedTuple):
     import_style: ImportStyle
     grammar: str  # the module of its tree-sitter grammar
     analyser: str  # an `analysis.Analyser`, made from a project
+    requirements: str  # a `requirements.Requirements`, for rules on manifests
     resolver: str | None = None  # a `resolver.Resolver`. Without it, no code is evaluated
     lowering: str | None = None  # a `lowering.Lowering`
     declarations: str | None = None  # a `declarations.Declarations`, for rules on symbols
@@ -71,9 +72,10 @@ class Language(NamedTuple):
     has_global_statement: bool = False  # a function's `let` may then bind a variable of the module
     extractor_aliases: tuple[str, ...] = ()  # aglc's names for it, on which queries filter
     never_run: tuple[str, ...] = ()  # the endings of type stubs and build scripts
-    # These two hold endings of paths. One that starts with "/" is a whole name.
+    # These three hold endings of paths. One that starts with "/" is a whole name.
     build_scripts: tuple[str, ...] = ()  # code that only builds the program
     project_files: tuple[str, ...] = ()  # they often stay behind when code moves away
+    linked_projects: tuple[str, ...] = ()  # manifests that can refer to others of their kind
     reads_role_checks: bool = False  # `permission` blocks are checked against its methods
 
     def load(self, part: str) -> Any:
@@ -97,6 +99,8 @@ _JAVA = Language(
     ecosystem="maven",
     grammar="tree_sitter_java",
     analyser="analyser:JvmAnalyser",
+    requirements="requirements:JvmRequirements",
+    linked_projects=("/pom.xml", "/build.gradle", "/build.gradle.kts"),
     resolver="symbols:JvmResolver",
     lowering="java_lowering:LOWERING",
     declarations="declarations:JavaDeclarations",
@@ -137,6 +141,8 @@ LANGUAGES = (
         ecosystem="pypi",
         grammar="tree_sitter_python",
         analyser="analyser:PythonAnalyser",
+        requirements="requirements:PythonRequirements",
+        linked_projects=("/pyproject.toml",),
         resolver="symbols:PythonResolver",
         lowering="lowering:LOWERING",
         declarations="declarations:PythonDeclarations",
@@ -177,6 +183,8 @@ LANGUAGES = (
         ecosystem="npm",
         grammar="tree_sitter_typescript",
         analyser="analyser:TypeScriptAnalyser",
+        requirements="requirements:NpmRequirements",
+        linked_projects=("/package.json",),
         resolver="symbols:TypeScriptResolver",
         lowering="lowering:LOWERING",
         declarations="declarations:TypeScriptDeclarations",
@@ -209,6 +217,8 @@ LANGUAGES = (
         ecosystem="nuget",
         grammar="tree_sitter_c_sharp",
         analyser="analyser:CSharpAnalyser",
+        requirements="requirements:NuGetRequirements",
+        linked_projects=(".csproj",),
         resolver="symbols:CSharpResolver",
         lowering="lowering:LOWERING",
         declarations="declarations:CSharpDeclarations",
@@ -251,6 +261,7 @@ LANGUAGES = (
         ecosystem="go",
         grammar="tree_sitter_go",
         analyser="analyser:GoAnalyser",
+        requirements="requirements:GoRequirements",
         resolver="symbols:GoResolver",
         lowering="lowering:LOWERING",
         declarations="declarations:GoDeclarations",
@@ -279,6 +290,8 @@ LANGUAGES = (
         ecosystem="cargo",
         grammar="tree_sitter_rust",
         analyser="analyser:RustAnalyser",
+        requirements="requirements:CargoRequirements",
+        linked_projects=("/Cargo.toml",),
         resolver="symbols:RustResolver",
         lowering="lowering:LOWERING",
         declarations="declarations:RustDeclarations",
@@ -301,6 +314,7 @@ LANGUAGES = (
         ecosystem="swiftpm",
         grammar="tree_sitter_swift",
         analyser="analyser:SwiftAnalyser",
+        requirements="requirements:SwiftRequirements",
         declarations="declarations:SwiftDeclarations",
         build_scripts=("/Package.swift",),
         ranks_operators=False,

@@ -7,6 +7,7 @@ from archproof.model.facts import Fact, Gap
 
 if TYPE_CHECKING:
     from archproof.model.behaviour import Behaviour, Method
+    from archproof.model.requirements import Manifests
     from archproof.model.symbols import Symbols
     from archproof.model.workflows import Workflow
 
@@ -38,6 +39,11 @@ class SourceFiles(Protocol):
         """Returns the methods of files for which `reads_role_checks` holds."""
 
     def symbols(self) -> "Symbols": ...
+
+    def manifests(self) -> "Manifests": ...
+
+    def linked_projects(self) -> Sequence[str]:
+        """Lists the manifests that could refer to one another."""
 
     def outside_names(self, paths: Sequence[str]) -> Mapping[str, Sequence[Fact]]:
         """Returns what each file uses of outside modules with no import line of its own."""

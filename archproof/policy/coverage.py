@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import chain
 
 from archproof.formats.globs import matcher
 from archproof.model.facts import Gap
@@ -130,11 +131,12 @@ def unmatched_ignores(reader: FactReader) -> Iterator[Notice]:
     """Warns of each `ignore import` that matches nothing, since its import could return unseen."""
     if reader.scope is not None:
         return
-    rules = reader.entities.spec.rules
+    rules, components = reader.entities.spec.rules, reader.entities.outline.components
     for line, block in {imported: r.block for r in rules for imported in r.ignored_imports}.items():
         paths = list(filter(matcher(line.source), reader.entities.outline.owners))
         facts = (fact for record in _records(reader, paths) for fact in record.facts)
-        if not any(reader.ignores(line, placed) for placed in facts):
+        references = (f for name in components for f in reader.graph.referenced_flows(name))
+        if not any(reader.ignores(line, placed) for placed in chain(facts, references)):
             message = f"'ignore import {line}' ({block}) matches no import; remove it"
             yield Notice("unmatched_ignore", message, line.span.file, line.span.line)
 

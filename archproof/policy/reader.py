@@ -99,6 +99,8 @@ class FactReader:
             self.emitted("flow")  # so that the verdict reports the gaps of these queries
         flows, gaps = self.graph.added_flows(entity, follow_foreign)
         self.configuration_gaps += gaps
+        if follow_foreign or (self.request_scope and self.request_scope.other_files):
+            flows += self.graph.referenced_flows(entity)
         return flows
 
 

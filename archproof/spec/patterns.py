@@ -3,33 +3,8 @@
 import re
 
 from archproof.formats.globs import alternatives, syntax_problem
+from archproof.model.distributions import ONLY_ON_PYPI
 
-# Well-known Python distributions whose import name differs, and that no other registry shares.
-_IMPORT_NAMES = {
-    "apache-airflow": "airflow",
-    "beautifulsoup4": "bs4",
-    "djangorestframework": "rest_framework",
-    "gitpython": "git",
-    "grpcio": "grpc",
-    "kafka-python": "kafka",
-    "mysql-connector-python": "mysql.connector",
-    "mysqlclient": "MySQLdb",
-    "opencv-python": "cv2",
-    "pillow": "PIL",
-    "psycopg2-binary": "psycopg2",
-    "pycryptodome": "Crypto",
-    "pyjwt": "jwt",
-    "pymupdf": "fitz",
-    "pyopenssl": "OpenSSL",
-    "pyserial": "serial",
-    "python-dateutil": "dateutil",
-    "python-dotenv": "dotenv",
-    "python-jose": "jose",
-    "pyyaml": "yaml",
-    "pyzmq": "zmq",
-    "scikit-image": "skimage",
-    "scikit-learn": "sklearn",
-}
 _URL = re.compile(r"(?:[a-z][\w+.-]+:)?//")  # JavaScript can import one
 _PACKAGE_FAULTS = {
     r"[<>=]|.[~^]\d|.@[\d^~v*]|.@latest|\s+v?\d": "has a version, and an import has none",
@@ -64,6 +39,10 @@ _SYMBOL_FAULTS = {
     r"\w#": "has '#'. Write a dot before a member",
     r"[()]|\w<|!$|\[\]": "must be the name alone, with no arguments or brackets",
 }
+_REGISTRY_FAULTS = {
+    r"^$": "is empty",
+    r"[<>=]|.[~^]\d|.[@:][\d^~]|\s": "has a version or a space. The range is a string of its own",
+}
 _HOST_FAULTS = {r"/|:\d+$": "must be a host alone, with no scheme, port or path"}
 
 
@@ -85,7 +64,7 @@ def symbol_problem(pattern: str) -> str | None:
 
 def import_name(distribution: str) -> str | None:
     """What Python code imports a well-known distribution as, if that differs from its name."""
-    return _IMPORT_NAMES.get(distribution.lower().replace("_", "-"))
+    return ONLY_ON_PYPI.get(distribution.lower().replace("_", "-"))
 
 
 def package_problem(pattern: str) -> str | None:
@@ -98,6 +77,23 @@ def package_problem(pattern: str) -> str | None:
         if not _URL.match(glob) and (fault := _fault(glob, _PACKAGE_FAULTS)):
             return f'the package "{glob}" can match no import: it {fault}'
     return None
+
+
+def registry_name_problem(pattern: str) -> str | None:
+    if problem := syntax_problem(pattern):
+        return problem
+    fault = _fault(pattern, _REGISTRY_FAULTS | _NAME_FAULTS)
+    return fault and f'the package "{pattern}" can never match: it {fault}'
+
+
+def range_problem(text: str) -> str | None:
+    from archproof.formats.versions import version_range
+
+    if not text.strip() or (versions := version_range(text, "rule")) is None:
+        return f'"{text}" is no range of versions. Write one such as ">=2.31", "^4.17" or ">=1, <3"'
+    return (
+        f'no version lies in "{text}". Join alternatives with "||"' if versions.is_empty else None
+    )
 
 
 def ref_problem(kind: str, pattern: str) -> str | None:

@@ -340,6 +340,43 @@ class DenyUnresolvedImport(NamedTuple):
 
 
 @RuleKind(
+    "DenyUndeclaredPackage",
+    reads="files",
+    judge="manifests.judge_imports",
+    sources=_all_selectors,
+    offenders=_all_selectors,
+    sentence="Each package that {among} imports must have an entry in its manifest.",
+)
+class DenyUndeclaredPackage(NamedTuple):
+    among: tuple[Selector, ...]
+
+
+@RuleKind(
+    "DenyDevPackage",
+    reads="files",
+    judge="manifests.judge_imports",
+    sources=_all_selectors,
+    offenders=_all_selectors,
+    sentence="Outside tests, {among} must import no package that is only for development.",
+)
+class DenyDevPackage(NamedTuple):
+    among: tuple[Selector, ...]
+
+
+@RuleKind(
+    "RequireVersion",
+    reads="files",
+    judge="manifests.judge_versions",
+    offenders=lambda _: (),
+    sentence="{source} may use {package} only in the versions {range}.",
+)
+class RequireVersion(NamedTuple):
+    source: Selector
+    package: str
+    range: str
+
+
+@RuleKind(
     "RequireSymbolsIn",
     reads="symbols",
     judge="symbols",
@@ -665,6 +702,9 @@ RuleBody = (
     | DenyFileCycle
     | DenyOrphan
     | DenyUnresolvedImport
+    | DenyUndeclaredPackage
+    | DenyDevPackage
+    | RequireVersion
     | RequireSymbolsIn
     | DenySymbols
     | DenyUse

@@ -47,6 +47,9 @@ class CSharpProject:
     path: str
     references: list[str] = field(default_factory=list)  # paths or globs
     packages: list[str] = field(default_factory=list)
+    # These two hold the file that names each package, and the version there.
+    package_versions: dict[str, tuple[str, str]] = field(default_factory=dict)
+    central_versions: dict[str, tuple[str, str]] = field(default_factory=dict)  # in lower case
     usings: list[Import] = field(default_factory=list)
     included: list[str] = field(default_factory=list)  # sources, beside those in its folder
     removed: list[str] = field(default_factory=list)
@@ -80,6 +83,7 @@ class Evaluator:
         }
         files = (
             self._above(path, "Directory.Build.props"),
+            self._above(path, "Directory.Packages.props"),
             path,
             self._above(path, "Directory.Build.targets"),
         )
@@ -98,7 +102,7 @@ class Evaluator:
                 Import(ROOT + name, "", 1, "global implicit") for name in names
             ]
         for file, item in items:
-            _add_item(csharp_project, item, {**properties, **_this_file(file)})
+            _add_item(csharp_project, file, item, {**properties, **_this_file(file)})
         if (
             properties.get("enabledefaultcompileitems", "").lower() == "false"
             and csharp_project.included
@@ -190,7 +194,7 @@ def _project_name(path: str) -> str:
     return path.replace("\\", "/").rpartition("/")[2].removesuffix(".csproj")
 
 
-def _add_item(project: CSharpProject, item: Element, properties: dict[str, str]) -> None:
+def _add_item(project: CSharpProject, file: str, item: Element, properties: dict[str, str]) -> None:
     def metadata(name: str) -> str:
         return _expanded(item.get(name) or item.findtext(name) or "", properties)
 
@@ -218,6 +222,15 @@ def _add_item(project: CSharpProject, item: Element, properties: dict[str, str])
             Import(ROOT + name.removeprefix("global::"), metadata("Alias"), 1, modifier)
             for name in values("Include")
         ]
+    version = metadata("VersionOverride") or metadata("Version")
+    if item.tag == "PackageReference":
+        updated = (
+            name for name in values("Update") if version and name in project.package_versions
+        )
+        project.package_versions |= dict.fromkeys([*values("Include"), *updated], (file, version))
+    elif item.tag == "PackageVersion":
+        names = map(str.lower, [*values("Include"), *values("Update")])
+        project.central_versions |= dict.fromkeys(names, (file, version))
     project.has_friends |= "InternalsVisibleTo" in item.tag + item.get("Include", "")
 
 

@@ -33,11 +33,15 @@ class Projects:
     def reach(self, unit: str) -> dict[str, int]:
         return distances(unit, self._referenced)
 
+    def referenced_by_path(self, unit: str) -> list[str]:
+        patterns = self.by_path[unit].references
+        return [path for pattern in patterns for path in self._match(pattern, self._paths)]
+
     def _referenced(self, unit: str) -> list[str]:
         if unit not in self._references:
             project = self.by_path[unit]
             self._references[unit] = [
-                *(p for pattern in project.references for p in self._match(pattern, self._paths)),
+                *self.referenced_by_path(unit),
                 *(p for name in project.packages for p in self._packing.get(name.lower(), ())),
             ]
         return self._references[unit]

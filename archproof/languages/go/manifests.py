@@ -18,6 +18,8 @@ class Replacement(NamedTuple):
     module: str
     version: str | None  # the only one that is replaced
     folder: str | None  # None if another published module takes its place
+    new_version: str | None  # that of the other module
+    line: int
 
 
 class ModFile(NamedTuple):
@@ -41,12 +43,10 @@ def read_mod_file(path: str, text: str | None) -> ModFile:
                 manifest.requires[module] = version
             case ["use", folder]:
                 manifest.uses.append(join(manifest.folder, folder))
-            case ["replace", module, "=>", target, *_]:
-                manifest.replacements.append(Replacement(module, None, _folder(manifest, target)))
-            case ["replace", module, version, "=>", target, *_]:
-                manifest.replacements.append(
-                    Replacement(module, version, _folder(manifest, target))
-                )
+            case ["replace", module, "=>", *target] if target:
+                manifest.replacements.append(_replacement(manifest, module, None, target, line))
+            case ["replace", module, version, "=>", *target] if target:
+                manifest.replacements.append(_replacement(manifest, module, version, target, line))
             case ["module" | "require" | "use" | "replace", *_]:
                 manifest.problems.append(f"{path}:{line}: this `{words[0]}` is malformed")
             case [verb, *_] if verb not in _OTHER_VERBS:
@@ -76,8 +76,11 @@ def _main_files(file: ManifestFile) -> Iterator[str]:
             yield path
 
 
-def _folder(manifest: ModFile, target: str) -> str | None:
-    return join(manifest.folder, target) if _DIRECTORY.match(target) else None
+def _replacement(
+    manifest: ModFile, module: str, version: str | None, target: list[str], line: int
+) -> Replacement:
+    folder = join(manifest.folder, target[0]) if _DIRECTORY.match(target[0]) else None
+    return Replacement(module, version, folder, target[1] if len(target) > 1 else None, line)
 
 
 def _directives(text: str) -> Iterator[tuple[int, list[str]]]:

@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -11,6 +11,8 @@ from archproof.languages.manifests import (
     Manifest,
     ManifestFile,
     PublishedCode,
+    Table,
+    TextFiles,
     table_at,
     text_at,
     toml_table,
@@ -19,8 +21,12 @@ from archproof.languages.xml_manifests import xml_root
 from archproof.model.folders import upwards
 
 SETTINGS_FILES = ("settings.gradle", "settings.gradle.kts")
-# A version under `dependencyManagement` says nothing of who depends on the artifact.
-_DEPENDENCIES = ("dependencies/dependency", "profiles/profile/dependencies/dependency")
+_ENTRIES = {
+    "dependencies/dependency": "dependency",
+    "profiles/profile/dependencies/dependency": "dependency",
+    "dependencyManagement/dependencies/dependency": "managed",
+    "parent": "parent",
+}
 _COMMENT = re.compile(
     r"""("(?:\\.|[^"\\\n])*+"?|'(?:\\.|[^'\\\n])*+'?)|//[^\n]*|/\*.*?(?:\*/|\Z)""", re.S
 )
@@ -34,7 +40,7 @@ _BUILT_NAMES = (
 _BUILT_NAME = (
     r"""(?:\bto\s*[{.]\s*image|imageName|[bB]aseName)(?:\.set)?\s*[=(]?\s*["']([^"'\n]+)"""
 )
-_FOR_PROJECTS = r"""\b(?:(?:sub|all)(projects)|project\([^()]*\))\s*\{"""
+FOR_PROJECTS = r"""\b(?:(?:sub|all)(projects)|project\([^()]*\))\s*\{"""
 _MAIN_SOURCE = r"(src/(?:main|commonMain|jvmMain)/(?:java|kotlin)/(.+))/[^/]+\.(java|kt)"
 
 
@@ -43,14 +49,26 @@ class Artifact(NamedTuple):
     name: str
 
 
+class PomEntry(NamedTuple):
+    artifact: Artifact
+    version: str
+    role: str  # "dependency", "parent", "bom", or "managed" for one that only gives a version
+    is_for_tests: bool
+
+
 class Pom(NamedTuple):
     artifact: Artifact = Artifact("", "")
     parent: Artifact | None = None
-    dependencies: Sequence[Artifact] = ()
+    entries: Sequence[PomEntry] = ()
+    properties: Mapping[str, str] = {}
     adds_sources: bool = False  # a plugin compiles folders beside the usual ones
     problem: str | None = None
     is_parent: bool = False
     built_names: Sequence[str] = ()  # of its archive and of the images that plugins make
+
+    @property
+    def dependencies(self) -> list[Artifact]:
+        return [entry.artifact for entry in self.entries if entry.role == "dependency"]
 
 
 def read_pom(path: str, text: str | None) -> Pom:
@@ -62,10 +80,18 @@ def read_pom(path: str, text: str | None) -> Pom:
     return Pom(
         artifact=own._replace(group=parent.group) if parent and not own.group else own,
         parent=parent,
-        dependencies=[_artifact(node) for where in _DEPENDENCIES for node in root.iterfind(where)],
+        entries=[_entry(node, role) for at, role in _ENTRIES.items() for node in root.iterfind(at)],
+        properties={node.tag: (node.text or "").strip() for node in root.iterfind("properties/*")},
         adds_sources=root.find(".//configuration/sources") is not None,
         is_parent=root.findtext("packaging", "").strip() == "pom",
         built_names=[node.text or "" for where in _BUILT_NAMES for node in root.iterfind(where)],
+    )
+
+
+def _entry(element: Element, role: str) -> PomEntry:
+    version, scope = (element.findtext(tag, "").strip() for tag in ("version", "scope"))
+    return PomEntry(
+        _artifact(element), version, "bom" if scope == "import" else role, scope == "test"
     )
 
 
@@ -91,10 +117,11 @@ def describe(file: ManifestFile) -> Manifest:
         settings = "\n".join(gradle_code(file.files.text(path)) for path in paths)
         named = re.search(_OWN_NAME, f"{script}\n{settings}")
         name, requires = named[1] if named else "", re.findall(_REQUIRED_NAME, script)
-        requires += _from_catalog(script, file)
+        _, catalog = catalog_above(file.folder, file.files) if "libs." in script else ("", {})
+        requires += (_artifact_name(entry) for _, entry in catalog_libraries(script, catalog))
         built_names, is_workspace = re.findall(_BUILT_NAME, script), "include" in settings
         # In a script that also configures single projects, a literal may belong to one of them.
-        is_inherited = set(re.findall(_FOR_PROJECTS, script)) == {"projects"}
+        is_inherited = set(re.findall(FOR_PROJECTS, script)) == {"projects"}
     offers = list(_offers(name or file.default_name, file))
     images = (built.strip().rpartition("/")[2].partition(":")[0] for built in built_names)
     names = [name or file.default_name, *(image for image in images if "$" not in image)]
@@ -120,20 +147,24 @@ def _artifact_name(entry: object) -> str:
     return coordinates.split(":")[1] if ":" in coordinates else text_at(entry, "name") or ""
 
 
-def _from_catalog(script: str, file: ManifestFile) -> Iterator[str]:
-    """The artifacts that `libs.a.b` and `libs.bundles.c` stand for, in the nearest catalog."""
-    used = [name.removesuffix(".get") for name in re.findall(r"\blibs\.([\w.]+)", script)]
-    paths = (posixpath.join(above, "gradle/libs.versions.toml") for above in upwards(file.folder))
-    text = next(filter(None, map(file.files.text, paths)), None) if used else None
+def catalog_above(folder: str, files: TextFiles) -> tuple[str, Table]:
+    """Returns the nearest version catalog with its path. It is empty if there is none to read."""
+    paths = (posixpath.join(above, "gradle/libs.versions.toml") for above in upwards(folder))
+    path = next(filter(files.text, paths), "")
     try:
-        catalog = toml_table(text) if text else {}
+        return path, toml_table(files.text(path)) if path else {}
     except BadManifest:
-        return
-    libraries = {_accessor(key): entry for key, entry in table_at(catalog, "libraries").items()}
+        return path, {}
+
+
+def catalog_libraries(code: str, catalog: Table) -> list[tuple[str, object]]:
+    """Returns the entries that `libs.a.b` and `libs.bundles.c` stand for, with their keys."""
+    used = [name.removesuffix(".get") for name in re.findall(r"\blibs\.([\w.]+)", code)]
+    libraries = {_accessor(row[0]): row for row in table_at(catalog, "libraries").items()}
     for key, aliases in table_at(catalog, "bundles").items():
         if f"bundles.{_accessor(key)}" in used and isinstance(aliases, list):
             used += (_accessor(str(alias)) for alias in aliases)
-    yield from (_artifact_name(libraries[name]) for name in used if name in libraries)
+    return [libraries[name] for name in used if name in libraries]
 
 
 def _accessor(alias: str) -> str:

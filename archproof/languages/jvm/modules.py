@@ -117,22 +117,27 @@ class Modules:
                 by_name[pom.artifact.name].append((pom.artifact.group, folder))
         return by_name
 
-    def _maven(self, folder: str) -> BuildModule:
+    def lineage(self, folder: str) -> dict[str, Pom]:
+        """Returns a module's POM, and then those of its parents in the repository, by folder."""
+
         def parents(child: str) -> list[str]:
             artifact = self._documents[child].parent
-            return self._folders_of(child, artifact) if artifact else []
+            return self.folders_of(child, artifact) if artifact else []
 
+        return {ancestor: self._documents[ancestor] for ancestor in distances(folder, parents)}
+
+    def _maven(self, folder: str) -> BuildModule:
         dependencies, complete = [], True
-        for pom in (self._documents[ancestor] for ancestor in distances(folder, parents)):
+        for pom in self.lineage(folder).values():
             if pom.problem:
                 return BuildModule([], problem=pom.problem)
             for artifact in pom.dependencies:
-                dependencies += self._folders_of(folder, artifact)
+                dependencies += self.folders_of(folder, artifact)
                 complete &= "${" not in artifact.name
             complete &= not pom.adds_sources
         return BuildModule(dependencies, complete)
 
-    def _folders_of(self, user: str, artifact: Artifact) -> list[str]:
+    def folders_of(self, user: str, artifact: Artifact) -> list[str]:
         """Returns the folder of the module that builds `artifact`, if the repository has one."""
         folders = [
             folder
@@ -150,8 +155,12 @@ class Modules:
     # Gradle
 
     def _gradle(self, folder: str) -> Iterator[str]:
-        root = nearest_folder(self._scripts[folder], self._settings) or ""
-        for path, accessor in _PROJECT.findall(self._script(self._scripts[folder])):
+        return self.projects_named(self._scripts[folder], self._script(self._scripts[folder]))
+
+    def projects_named(self, script: str, code: str) -> Iterator[str]:
+        """Yields the folder of each project that some code of a build script names."""
+        root = nearest_folder(script, self._settings) or ""
+        for path, accessor in _PROJECT.findall(code):
             if (project := self._projects[root].get(_key(path or accessor))) is not None:
                 yield project
 

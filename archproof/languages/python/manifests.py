@@ -3,7 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tree_sitter import Node
 
@@ -14,11 +14,18 @@ from archproof.languages.manifests import (
     Manifest,
     ManifestFile,
     PublishedCode,
+    Table,
+    table_at,
+    text_at,
     toml_table,
+    value_at,
 )
 from archproof.languages.nodes import children_of, descendants, field
 from archproof.languages.python.parsing import arguments_of, literal_of
 from archproof.model.folders import join
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 PACKAGING_FILES = ("pyproject.toml", "setup.cfg", "setup.py")
 # These mark a folder from which a program is run, though it may not be installable.
@@ -41,14 +48,25 @@ _PACKAGE_SETTINGS = (
     "tool.hatch.build.targets.wheel.packages",
     "tool.scikit-build.wheel.packages",
 )
-_REQUIREMENT_SETTINGS = (
-    "project.dependencies",
-    "project.optional-dependencies.*",
-    "dependency-groups.*",
-    "tool.poetry.dependencies",
-    "tool.poetry.group.*.dependencies",
-)
+# Each table or list of requirements, with its group. A `*` stands for the group's name.
+_REQUIREMENT_SETTINGS = {
+    "project.dependencies": "",
+    "project.optional-dependencies.*": "extra",
+    "dependency-groups.*": "group",
+    "tool.poetry.dependencies": "",
+    "tool.poetry.dev-dependencies": "group.dev-dependencies",
+    "tool.poetry.group.*.dependencies": "group",
+    "tool.pdm.dev-dependencies.*": "group",
+    "tool.uv.dev-dependencies": "group.dev-dependencies",
+}
 _NEVER_PUBLISHED = ("tests", "test", "docs", "examples", "scripts", "setup", "conftest", "noxfile")
+
+
+class RequirementLine(NamedTuple):
+    text: str  # as pip would be given it, or only a name
+    group: str = ""  # "extra.<name>" or "group.<name>", unless it is always installed
+    version: str = ""  # where it stands apart from the name, as it does for Poetry
+    number: int = 0  # 0 if the file's parser gives no lines
 
 
 class Packaging(NamedTuple):
@@ -57,12 +75,12 @@ class Packaging(NamedTuple):
     name: str | None = None
     roots: Sequence[str] = ()  # folders whose children are importable
     packages: Mapping[str, str] = {}  # import names that stand for a folder of another name
-    requirements: Sequence[str] = ()  # as pip would be given them
+    requirements: Sequence[RequirementLine] = ()
     problems: Sequence[str] = ()
 
     def requires(self, name: str | None) -> bool:
         """`name` is canonical. The parser is slow to load, so it sees only lines that have it."""
-        lines = (line for line in self.requirements if name and name in canonical(line))
+        lines = (line for line in self.requirements if name and name in canonical(line.text))
         return any(canonical(required) == name for required in _distributions(lines))
 
 
@@ -74,7 +92,7 @@ def canonical(name: str) -> str:
 def read_packaging(project: Project, folder: str) -> Packaging:
     """Reads all the packaging files of a folder. Paths in the result start at the repository."""
     paths = (posixpath.join(folder, name) for name in _READERS)
-    files = [_read(path, project.text(path)) for path in paths if path in project.paths]
+    files = [read_file(path, project.text(path)) for path in paths if path in project.paths]
     roots = [root for file in files for root in file.roots]
     packages = {name: path for file in files for name, path in file.packages.items()}
     if "" in packages:
@@ -89,13 +107,13 @@ def read_packaging(project: Project, folder: str) -> Packaging:
 
 
 def describe(file: ManifestFile) -> Manifest:
-    packaging = _read(file.path, file.text)
+    packaging = read_file(file.path, file.text)
     offers = list(_offers(packaging.name, file)) if packaging.name else []
     names = [packaging.name] if packaging.name else []
     return Manifest(offers, list(_distributions(packaging.requirements)), names=names)
 
 
-def _read(path: str, text: str | None) -> Packaging:
+def read_file(path: str, text: str | None) -> Packaging:
     if text is None:
         return Packaging(problems=[f"{path} cannot be read"])
     try:
@@ -129,8 +147,28 @@ def _pyproject(text: str) -> Packaging:
             if isinstance(table, dict)
             for name, path in table.items()
         },
-        requirements=strings(*_REQUIREMENT_SETTINGS),
+        requirements=list(_grouped_requirements(settings, _REQUIREMENT_SETTINGS)),
     )
+
+
+def _grouped_requirements(settings: Table, places: Mapping[str, str]) -> Iterator[RequirementLine]:
+    for place, kind in places.items():
+        above, star, below = place.partition(".*")
+        holder = value_at(settings, *above.split("."))
+        groups = {f"{kind}.{name}": listed for name, listed in table_at(holder).items()}
+        for group, value in (groups if star else {kind: holder}).items():
+            listed = value_at(value, *below.split(".")[1:])
+            for text in listed if isinstance(listed, list) else ():
+                yield from [RequirementLine(text, group)] if isinstance(text, str) else []
+            for name, entries in table_at(listed).items():
+                for entry in entries if isinstance(entries, list) else [entries]:
+                    version = text_at(entry) or text_at(entry, "version") or "from a URL or a path"
+                    yield RequirementLine(name, group, version)
+
+
+def _pipfile(text: str) -> Packaging:
+    places = {"packages": "", "dev-packages": "group.dev-packages"}
+    return Packaging(requirements=list(_grouped_requirements(toml_table(text), places)))
 
 
 def _values(value: Any, keys: list[str]) -> Iterator[Any]:
@@ -174,12 +212,19 @@ def _setup_py(text: str) -> Packaging:
         (literal_of(field(pair, "key")), literal_of(value_of(field(pair, "value"))))
         for pair in children_of(setting("package_dir"), "pair")
     )
-    lists = filter(None, map(setting, ("install_requires", "extras_require")))
+    extras = children_of(setting("extras_require"), "pair")
+    lists = {f"extra.{literal_of(field(p, 'key'))}": value_of(field(p, "value")) for p in extras}
+    lists[""] = setting("install_requires")
     return Packaging(
         name=literal_of(setting("name")),
         roots=[root for root in roots if root is not None],
         packages={name: path for name, path in pairs if name is not None and path is not None},
-        requirements=[line for top in lists for line in map(literal_of, descendants(top)) if line],
+        requirements=[
+            RequirementLine(text, group, number=syntax.line_of(node))
+            for group, top in lists.items()
+            for node in (descendants(top) if top else ())
+            if (text := literal_of(node))
+        ],
     )
 
 
@@ -196,12 +241,17 @@ def _setup_cfg(text: str) -> Packaging:
         return "\n".join(section.get(key, "") for section in config.values() for key in keys)
 
     extras: Mapping[str, str] = dict(config).get("options.extras_require", {})
+    lists = {"": values("install_requires")} | {f"extra.{name}": extras[name] for name in extras}
     mappings = (line.rpartition("=") for line in values("package_dir").splitlines() if line)
     return Packaging(
         name=config.get("metadata", "name", fallback=None),
         roots=values("where", "pythonpath").split(),
         packages={name.strip(): path.strip() for name, _, path in mappings},
-        requirements="\n".join([values("install_requires"), *extras.values()]).splitlines(),
+        requirements=[
+            RequirementLine(line, group)
+            for group, listed in lists.items()
+            for line in listed.splitlines()
+        ],
     )
 
 
@@ -211,19 +261,23 @@ def _pytest_ini(text: str) -> Packaging:
 
 
 def _requirements(text: str) -> Packaging:
-    return Packaging(requirements=text.splitlines())
+    lines = enumerate(text.splitlines(), 1)
+    return Packaging(requirements=[RequirementLine(line, number=number) for number, line in lines])
 
 
-def _distributions(requirements: Iterable[str]) -> Iterator[str]:
-    """Yields the name in each requirement. pip lets comments, options and a backslash follow it."""
-    for line in requirements:
-        from packaging.requirements import InvalidRequirement, Requirement
+def parsed_requirement(line: str) -> "Requirement | None":
+    """pip lets comments, options and a backslash follow a requirement."""
+    from packaging.requirements import InvalidRequirement, Requirement
 
-        written = line.partition("#egg=")[2].partition("&")[0] or line
-        try:
-            yield Requirement(re.split(r"\s(?:#|--|\\)", written, maxsplit=1)[0].strip()).name
-        except InvalidRequirement:  # an option, a path or a comment
-            continue
+    written = line.partition("#egg=")[2].partition("&")[0] or line
+    try:
+        return Requirement(re.split(r"\s(?:#|--|\\)", written, maxsplit=1)[0].strip())
+    except InvalidRequirement:  # an option, a path or a comment
+        return None
+
+
+def _distributions(lines: Iterable[RequirementLine]) -> Iterator[str]:
+    return (parsed.name for line in lines if (parsed := parsed_requirement(line.text)))
 
 
 def _offers(name: str, file: ManifestFile) -> Iterator[PublishedCode]:
@@ -250,4 +304,5 @@ _READERS: dict[str, Callable[[str], Packaging]] = {
     "pytest.ini": _pytest_ini,
     "tox.ini": _pytest_ini,
     "requirements.txt": _requirements,
+    "Pipfile": _pipfile,
 }

@@ -32,6 +32,9 @@ _TARGET_FOLDERS = {"bin": "src/bin", "example": "examples", "test": "tests", "be
 class Dependency(NamedTuple):
     package: str
     folder: str | None  # None if it comes from outside the repository
+    version: str | None = None
+    table: str = ""  # the one that lists it
+    key: str = ""  # its name there
 
 
 def crate_name(package: str) -> str:
@@ -84,8 +87,7 @@ class Package:
             for kind in _DEPENDENCY_TABLES:
                 for key, entry in table_at(holder, kind).items():
                     name, dependency = self._dependency(key, entry)
-                    if dependency not in by_name.setdefault(name, []):
-                        by_name[name].append(dependency)
+                    by_name.setdefault(name, []).append(dependency._replace(table=kind, key=key))
         return by_name
 
     @cached_property
@@ -115,7 +117,7 @@ class Package:
         folder = None if path is None or is_outside(join(base, path)) else join(base, path)
         linked = None if folder is None else self._cargo.package_at(folder)
         name = linked.library_name if linked and linked.name and not renamed else crate_name(key)
-        return name, Dependency(package, folder)
+        return name, Dependency(package, folder, text_at(entry) or text_at(entry, "version"))
 
     def _inherited(self, key: str) -> str | None:
         if value_at(self._manifest, "package", key, "workspace"):

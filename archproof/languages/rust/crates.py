@@ -69,7 +69,7 @@ def undeclared_crate(trees: ModuleTrees, root: Module, name: str) -> Meaning:
 
 
 def _meanings(trees: ModuleTrees, root: Module, dependency: Dependency) -> list[Meaning]:
-    name, folder = dependency
+    name, folder = dependency.package, dependency.folder
     if folder is None:
         namesake = trees.cargo.libraries.get((root.package.workspace, crate_name(name)))
         if namesake is None or namesake is root.package:

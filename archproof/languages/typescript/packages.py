@@ -11,7 +11,7 @@ from archproof.languages.typescript.paths import glob_pattern
 from archproof.model.errors import ArchproofError
 from archproof.model.folders import is_outside, join, parent, upwards
 
-_DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
+DEPENDENCY_FIELDS = ("peerDependencies", "optionalDependencies", "devDependencies", "dependencies")
 _LOCAL_PATH = re.compile(r"(?:file|link|portal):(.*)|(?:workspace:)?(\.\.?(?:/.*)?)")
 _WORKSPACE_ALIAS = re.compile(r"workspace:((?:@[^/]+/)?[^@/]+)@.*")
 _REGISTRY_ALIAS = re.compile(r"npm:(?!@jsr/)(@[^/]+/[^@/]+|[A-Za-z][^@/]*)(?:@.*)?")
@@ -66,7 +66,7 @@ class Packages:
         )
         dependencies = {
             name: str(version)
-            for field in _DEPENDENCY_FIELDS
+            for field in DEPENDENCY_FIELDS
             for name, version in mapping(fields.get(field)).items()
         }
         return Package(directory, names[0] if names else None, fields, dependencies, problems)

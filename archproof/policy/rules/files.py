@@ -20,7 +20,7 @@ from archproof.spec.rules import Rule
 
 def judge_cycles(rule: Rule, view: View) -> Outcome:
     """A cycle counts if one of its files is selected, wherever the others lie."""
-    selected, network = _selected_files(rule, view), view.file_imports()
+    selected, network = selected_files(rule, view), view.file_imports()
     # A cycle through a file in scope lies within that file's reach, so nothing else is read.
     starts = selected.keys() if view.reader.scope is None else view.reader.scope
     reached = frozenset(starts).union(network.explore(starts))
@@ -50,7 +50,7 @@ def judge_cycles(rule: Rule, view: View) -> Outcome:
 def judge_orphans(rule: Rule, view: View) -> Outcome:
     """An import of any confidence shows that a file is in use, so each of them counts here."""
     reader, outline = view.reader, view.entities.outline
-    selected = _selected_in_scope(rule, view)
+    selected = selected_in_scope(rule, view)
     lone = [record.path for record in reader.read(selected) if _may_be_orphan(record, view)]
     if not lone:
         return
@@ -68,11 +68,11 @@ def judge_orphans(rule: Rule, view: View) -> Outcome:
         fix = f"Delete {path}, or import it. If a tool loads it by name, take it out of the rule."
         advice = Advice("remove_dependency", [selected[path]], {path: "is an orphan"}, fix)
         message = f"'{path}' imports nothing, and nothing imports it"
-        yield from _refuted(rule, "orphan_violation", "orphan", orphan, message, advice)
+        yield from refuted(rule, "orphan_violation", "orphan", orphan, message, advice)
 
 
 def judge_unresolved(rule: Rule, view: View) -> Outcome:
-    selected, repo_id = _selected_in_scope(rule, view), view.reader.graph.repo_id
+    selected, repo_id = selected_in_scope(rule, view), view.reader.graph.repo_id
     for record in view.reader.read(selected):
         path, component = record.path, selected[record.path]
         gaps = (gap for gap in record.gaps if gap.kind == "unresolved_import")
@@ -82,18 +82,18 @@ def judge_unresolved(rule: Rule, view: View) -> Outcome:
             fix = "Correct the import, or commit the file if it is generated."
             advice = Advice("remove_dependency", [component], {path: "holds the import"}, fix)
             violation = "unresolved_import_violation"
-            yield from _refuted(rule, violation, "unresolved", placed, gap.message, advice)
+            yield from refuted(rule, violation, "unresolved", placed, gap.message, advice)
 
 
-def _selected_files(rule: Rule, view: View) -> dict[str, str]:
+def selected_files(rule: Rule, view: View) -> dict[str, str]:
     """Maps each code file that the rule selects to the first of its selected components."""
     components = sorted(view.entities.select(*rule.sources), reverse=True)
     files = view.entities.outline.files
     return dict(sorted({path: name for name in components for path in files[name]}.items()))
 
 
-def _selected_in_scope(rule: Rule, view: View) -> dict[str, str]:
-    selected, scope = _selected_files(rule, view), view.reader.scope
+def selected_in_scope(rule: Rule, view: View) -> dict[str, str]:
+    selected, scope = selected_files(rule, view), view.reader.scope
     return {path: name for path, name in selected.items() if scope is None or path in scope}
 
 
@@ -112,11 +112,17 @@ def _may_be_orphan(record: FileRecord, view: View) -> bool:
     return record.status == "read" and not record.gaps and not _imports(record)
 
 
-def _refuted(
-    rule: Rule, violation: str, quality: str, placed: PlacedFact, message: str, advice: Advice
+def refuted(
+    rule: Rule,
+    violation: str,
+    quality: str,
+    placed: PlacedFact,
+    message: str,
+    advice: Advice,
+    subjects: Sequence[str] = (),
 ) -> Iterator[Finding]:
     """Has the solver confirm that the rule forbids a file with this quality."""
     has_it, declared = f"({quality} {text(placed.file)})", f"(declare-fun {quality} (String) Bool)"
     case = Refutation(rule.id, f"(not {has_it})", [(placed.id, has_it)], declared=[declared])
     if all(solver.contradictory([case])):
-        yield finding_at(rule, violation, (), placed, message, advice, refutation=case)
+        yield finding_at(rule, violation, subjects, placed, message, advice, refutation=case)

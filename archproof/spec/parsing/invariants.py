@@ -15,7 +15,7 @@ from archproof.spec.parsing.rule_blocks import (
     warn_of_empty_block,
     written_rule,
 )
-from archproof.spec.patterns import package_problem
+from archproof.spec.patterns import package_problem, range_problem, registry_name_problem
 from archproof.spec.rules import RuleBody, Selector
 from archproof.spec.syntax import Block, EntityKind, WrittenRule
 from archproof.spec.tokens import Token
@@ -167,7 +167,8 @@ def _inside(cursor: Cursor) -> tuple[Selector, ...]:
 
 def _at_subject(cursor: Cursor) -> bool:
     """Whether this is `require S in X`."""
-    return not cursor.at(*_DEMANDS) and cursor.peek().text in ("in", "except", ",", ".")
+    is_free = cursor.at("version") or not cursor.at(*_DEMANDS)
+    return is_free and cursor.peek().text in ("in", "except", ",", ".")
 
 
 def _symbols(cursor: Cursor) -> RuleBody:
@@ -192,6 +193,18 @@ def _package(cursor: Cursor) -> RuleBody:
     if problem := package_problem(pattern.value):
         cursor.problems.error(pattern, printable(problem))
     return rules.DenyPackage(source, pattern.value)
+
+
+def _version(cursor: Cursor) -> RuleBody:
+    source = selector(cursor, "component")
+    cursor.expect("->")
+    name = cursor.string("a package's name")
+    if problem := registry_name_problem(name.value):
+        cursor.problems.error(name, printable(problem))
+    versions = cursor.string('a range of versions, such as ">=2.31"')
+    if problem := range_problem(versions.value):
+        cursor.problems.error(versions, printable(problem))
+    return rules.RequireVersion(source, name.value, versions.value)
 
 
 def _flow_via(cursor: Cursor) -> RuleBody:
@@ -245,6 +258,8 @@ _DENIALS: dict[str, Callable[[Cursor], RuleBody]] = {
     "file_cycle": lambda cursor: rules.DenyFileCycle(_inside(cursor)),
     "orphan": lambda cursor: rules.DenyOrphan(_inside(cursor)),
     "unresolved_import": lambda cursor: rules.DenyUnresolvedImport(_inside(cursor)),
+    "undeclared_package": lambda cursor: rules.DenyUndeclaredPackage(_inside(cursor)),
+    "dev_package": lambda cursor: rules.DenyDevPackage(_inside(cursor)),
     "shared": _shared,
     "package": _package,
     "symbols": _symbols,
@@ -261,6 +276,7 @@ _DENIALS: dict[str, Callable[[Cursor], RuleBody]] = {
 _DEMANDS: dict[str, Callable[[Cursor], RuleBody]] = {
     "flow": _flow_via,
     "public": lambda cursor: rules.RequirePublic(selector(cursor, "component")),
+    "version": _version,
     "dataflow": _data_flow_via,
     "auth": lambda cursor: rules.DenyUnauthenticatedFlow(*_edge_after(cursor, "on", "flow")),
     "encryption": lambda cursor: rules.DenyUnencryptedFlow(*_edge_after(cursor, "on", "flow")),
