@@ -19,7 +19,7 @@ from archproof.engine.context import RequestContext
 from archproof.engine.differences import moved_submodules
 from archproof.engine.exemptions import load_exemptions, own_event_queries
 from archproof.engine.extra_rules import extra_rules, unread_config_files
-from archproof.engine.fact_graphs import fact_graph
+from archproof.engine.fact_graphs import fact_graph, labelled
 from archproof.engine.links.linker import Linker
 from archproof.engine.links.plan import Pin, confirmed_pins, link_rules
 from archproof.engine.revisions import Revision
@@ -140,6 +140,7 @@ def check_with(
     own = _judged(context, revision, config, options)
     if not options.historical:
         own.graph.entities.require_members()
+        own.graph.entities.require_labels()
     if not options.historical and any(rule.kind == "DenyPackage" for rule in spec.rules):
         from archproof.policy.package_names import require_matchable
 
@@ -183,8 +184,10 @@ def _judged(
     custom_rules = extra_rules(policy_revision, spec)
 
     def gather(state: Revision, spec: Spec, is_base: bool) -> tuple[FactGraph, Linker]:
+        trusted = _with_files_of(policy_revision, state, spec)
+        spec = labelled(spec, trusted)
         plan = plan_calls(spec, strictness, has_custom_rules=bool(custom_rules))
-        linker = Linker(context, _with_files_of(policy_revision, state, spec), spec, plan)
+        linker = Linker(context, trusted, spec, plan)
         graph = fact_graph(
             context,
             state,

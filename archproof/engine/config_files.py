@@ -9,13 +9,13 @@ from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_file
 from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILES
 from archproof.extract.project import content_id_of
+from archproof.formats.decoding import decode
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 from archproof.spec.queries import QUERY_FOLDER, QUERY_SUFFIXES
-from archproof.spec.rules import LABEL_KINDS, selectors_of
 
 _FOLDERS = {CUSTOM_RULES: CUSTOM_SUFFIXES, QUERY_FOLDER: QUERY_SUFFIXES}
 
@@ -98,16 +98,24 @@ def changed_config_files(before: Revision, after: Revision, spec: Spec) -> list[
 
 
 def label_files(first: Revision, second: Revision, spec: Spec) -> list[str]:
-    """Lists the files that give services their tags and owners, if a rule selects by those."""
-    on_services = (rule for rule in spec.rules if rule.level != "components")
-    selectors = (selector for rule in on_services for selector in selectors_of(rule.body))
-    if not any(part.by in LABEL_KINDS for selector in selectors for part in selector.parts):
+    """Lists the files that give tags and owners, if a rule selects by those."""
+    if not spec.selects_by_label:
         return []
     from archproof.deployment.catalog import CATALOG_FILE
+    from archproof.languages.typescript.nx import PROJECT_FILES, tags_in
+
+    def tags_of(revision: Revision, path: str) -> list[str]:
+        return tags_in(decode(revision.read(path) or b""))
+
+    def is_retagged(path: str) -> bool:
+        """A project's file holds much else, and a new project has to bring its own tags."""
+        if path not in first.listing.files or path.rpartition("/")[2] not in PROJECT_FILES:
+            return False
+        return differs(first, second, path) and tags_of(first, path) != tags_of(second, path)
 
     name = re.compile(f"{CATALOG_FILE}|CODEOWNERS")
     paths = first.listing.files | second.listing.files
-    return sorted(path for path in paths if name.fullmatch(path.rpartition("/")[2]))
+    return sorted(p for p in paths if name.fullmatch(p.rpartition("/")[2]) or is_retagged(p))
 
 
 def config_may_differ(base: Revision, commit: str, spec: Spec) -> bool:

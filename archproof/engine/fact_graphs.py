@@ -9,6 +9,15 @@ from archproof.graph.facts import FactGraph, PluginOutput
 from archproof.spec.declarations import Spec
 
 
+def labelled(spec: Spec, revision: Revision) -> Spec:
+    """Adds the tags and owners that the repository's files give, if a rule selects by those."""
+    if not (spec.components and spec.selects_by_label):
+        return spec
+    from archproof.engine.labels import with_labels
+
+    return with_labels(spec, revision)
+
+
 def fact_graph(
     context: RequestContext,
     revision: Revision,
@@ -20,6 +29,7 @@ def fact_graph(
     historical: bool = False,
 ) -> FactGraph:
     """Queries come from `policy_revision`, which is the revision itself by default."""
+    spec = spec if spec.labels else labelled(spec, revision)
     linker, policy_revision = linker or Linker(context, revision, spec), policy_revision or revision
     files = RevisionFiles(context, revision, spec, changed_since, historical)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from archproof.extract.renames import renames_between
 from archproof.formats.globs import matcher
+from archproof.formats.path_patterns import is_regex
 from archproof.source import Source
 from archproof.spec.declarations import Component, Spec
 
@@ -120,8 +121,9 @@ def _globs(spec: Spec) -> Iterator[_Glob]:
         yield from _component_globs(component)
     for rule in spec.rules:
         for ignored in rule.ignored_imports:
-            yield _Glob(ignored.source, f"{rule.block} ignore source")
-            yield _Glob(ignored.target, f"{rule.block} ignore target")
+            for end, pattern in (("source", ignored.source), ("target", ignored.target)):
+                if not is_regex(pattern):
+                    yield _Glob(pattern, f"{rule.block} ignore {end}")
 
 
 def _component_globs(component: Component) -> Iterator[_Glob]:

@@ -62,6 +62,10 @@ class RevisionFiles:
     is_test = staticmethod(is_test)
     language_family = staticmethod(family_name_of)
 
+    @property
+    def paths(self) -> Set[str]:
+        return self._revision.listing.files
+
     def is_build_script(self, path: str) -> bool:
         return f"/{path}".endswith(BUILD_SCRIPTS)
 

@@ -72,6 +72,10 @@ class Ownership:
             self._owners[path] = owners
         return self._owners[path]
 
+    def folders(self) -> dict[str, str]:
+        """Returns the folder in which each component's glob starts."""
+        return {claim.name: folder for folder, claims in self._claims.items() for claim in claims}
+
     def below(self, folder: str) -> set[str]:
         """Returns the components whose globs start inside this folder."""
         claims = (claim for claims in self._claims.values() for claim in claims)

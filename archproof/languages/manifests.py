@@ -75,6 +75,18 @@ def toml_table(text: str | None) -> Table:
         raise BadManifest(f"is not TOML: {error}") from None
 
 
+def json_table(text: str) -> Table:
+    import pyjson5
+
+    try:
+        value = pyjson5.decode(text + "\n", maxdepth=200)
+    except (pyjson5.Json5Exception, ValueError):
+        raise BadManifest("is not valid JSON") from None
+    if not isinstance(value, dict):
+        raise BadManifest("is not a JSON object")
+    return value
+
+
 def value_at(value: object, *keys: str) -> object:
     for key in keys:
         value = value.get(key) if isinstance(value, dict) else None

@@ -94,16 +94,12 @@ class Requirements:
         entries, gaps = self._gathered(manifests)
         sure = self.providers(entries, imported)
         fitting = sorted(sure or self.lookalikes(entries, imported), key=lambda entry: entry.is_dev)
-        if sure and not fitting[0].is_dev:
-            return Declaration(package, fitting[0].file, "runtime")
-        if gaps:
+        if gaps and not (sure and not fitting[0].is_dev):
             return gaps[0]
         if not fitting:
-            return Declaration(package, next(iter(manifests), None), "undeclared")
-        is_dev = fitting[0].is_dev
-        return Declaration(
-            package, fitting[0].file, "development" if is_dev else "runtime", bool(sure)
-        )
+            return Declaration(package, next(iter(manifests), None), frozenset())
+        scopes = frozenset(entry.scope for entry in fitting)
+        return Declaration(package, fitting[0].file, scopes, bool(sure))
 
     def versions(self, path: str, pattern: str) -> Sequence[AllowedVersions | Gap]:
         return self._versions(self._manifests(parent(path)), pattern)
@@ -236,15 +232,3 @@ def toml_packages(text: str) -> Iterator[Locked]:
         name, version = text_at(package, "name"), text_at(package, "version")
         if name and version:
             yield Locked(name, version, (f'\nname = "{name}"', f'version = "{version}"'))
-
-
-def json_table(text: str) -> Table:
-    import pyjson5
-
-    try:
-        value = pyjson5.decode(text + "\n", maxdepth=200)
-    except (pyjson5.Json5Exception, ValueError):
-        raise BadManifest("is not valid JSON") from None
-    if not isinstance(value, dict):
-        raise BadManifest("is not a JSON object")
-    return value

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from archproof.deployment.gateways.patterns import compiled, fixed_start
+from archproof.deployment.gateways.patterns import fixed_start
+from archproof.formats.regexes import compiled
 from archproof.model.deployment import Forward
 
 _PARAMETER = re.compile(r"\$?\{[^{}]*\}")

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from archproof.deployment.gateways.patterns import compiled
+from archproof.formats.regexes import compiled
 from archproof.links.values import Address
 
 _PARAMETER = re.compile(r"\$?\{(?:[^{}]|\{[^{}]*\})*\}|(?<![^/]):\w+\??")

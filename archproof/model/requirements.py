@@ -5,6 +5,8 @@ from typing import Literal, NamedTuple, Protocol
 
 from archproof.model.facts import Fact, Gap
 
+Scope = Literal["runtime", "dev", "optional", "peer"]
+
 
 class Requirement(NamedTuple):
     """One entry of a manifest or a lock file."""
@@ -13,10 +15,14 @@ class Requirement(NamedTuple):
     version: str | None  # as written. "" is any, and None is one that only the build can work out
     file: str
     line: int
-    is_dev: bool = False
+    scope: Scope = "runtime"
     alias: str | None = None  # what code calls it, if the manifest renames it
     project: str | None = None  # the manifest that it refers to, if that is in the repository
     is_locked: bool = False  # `version` is then one version, whatever the notation
+
+    @property
+    def is_dev(self) -> bool:
+        return self.scope == "dev"
 
 
 class Declaration(NamedTuple):
@@ -24,7 +30,7 @@ class Declaration(NamedTuple):
 
     package: str
     manifest: str | None  # the one that has the entry, or that lacks it
-    status: Literal["runtime", "development", "undeclared"]
+    scopes: frozenset[Scope]  # empty if it is undeclared
     is_certain: bool = True  # otherwise the entry's name only resembles the import's
 
 

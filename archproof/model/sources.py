@@ -16,6 +16,10 @@ Words = Sequence[Sequence[str]]  # a file matters only if it has one word of eac
 
 
 class SourceFiles(Protocol):
+    @property
+    def paths(self) -> Set[str]:
+        """Every file, of any type."""
+
     def extractor(self, path: str) -> str: ...
 
     def is_test(self, path: str) -> bool: ...

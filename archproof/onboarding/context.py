@@ -94,7 +94,7 @@ def _block(block: list[Rule]) -> Iterator[str]:
     if block[0].ignore_messages:
         yield f"- {'Calls and messages' if block[0].ignore_calls else 'Messages'} are exempt."
     for imported in block[0].ignored_imports:
-        yield f"- Imports from {_code(imported.source)} to {_code(imported.target)} are exempt."
+        yield f"- The imports {_code(str(imported))} are exempt."
 
 
 def _sentence(rule: Rule) -> str:

@@ -12,6 +12,7 @@ from archproof.model.text import printable
 
 Effect = Literal["not_converted", "weaker", "stricter"]
 _WIDTH = 100
+_SEES_CALLS = re.compile(r"deny (?:flow|reach|cycle)|layers|independent|only")
 
 
 class Part(NamedTuple):
@@ -35,7 +36,9 @@ class Block(NamedTuple):
     ignore_type_only: bool = False
     # Which of today's dependencies go into the baseline, if they take part in a violation.
     excuses: Callable[[PlacedFact], bool] = lambda fact: False
-    ignored_imports: Sequence[tuple[str, str]] = ()  # pairs of globs
+    ignored_imports: Sequence[str] = ()  # each as it follows `ignore import`
+    is_warning: bool = False
+    is_optional: bool = False
 
 
 class Difference(NamedTuple):
@@ -129,15 +132,19 @@ def _invariant(block: Block) -> Iterator[str]:
     if block.because:
         reason = printable(" ".join(block.because.split())).replace('"', "'")
         yield f'  because "{reason}"'
-    yield "  ignore calls"
+    if block.is_warning:
+        yield "  severity warn"
+    if block.is_optional:
+        yield "  optional: true"
+    if any(map(_SEES_CALLS.match, block.rules)):
+        yield "  ignore calls"
     if block.ignore_type_only:
         yield "  ignore type_only"
     for rule in block.rules:
         for line in rule.split("\n"):
             # A line break inside a string would be part of it.
             yield from [f"  {line}"] if '"' in line else _wrapped(line, "  ", "      ")
-    for source, target in dict.fromkeys(block.ignored_imports):
-        yield f'  ignore import "{source}" -> "{target}"'
+    yield from (f"  ignore import {line}" for line in dict.fromkeys(block.ignored_imports))
     yield "}"
 
 

@@ -17,7 +17,7 @@ class DraftRequest(RepoRequest):
         None,
         alias="from",
         description="Convert, in place of drafting: `import-linter`, `tach`, `dependency-cruiser`,"
-        " or the path of one's configuration.",
+        " `nx`, or the path of one's configuration.",
     )
 
 

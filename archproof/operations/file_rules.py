@@ -12,6 +12,7 @@ from archproof.operations.registry import operation
 from archproof.operations.wire.base import Output, Response, Warning, absent
 from archproof.operations.wire.facts import Component
 from archproof.operations.wire.targets import Name, OverlayRequest
+from archproof.policy.file_sets import has_file
 from archproof.policy.permissions import Permissions, closed_by_chains, closed_by_paths
 from archproof.policy.reader import View
 from archproof.policy.rules.paths import path_ban
@@ -69,9 +70,8 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     path = revision.repository.relative(request.file_path)
     # A new file can add a member to a family, so it is treated as if it existed.
     revision = revision if path in revision.listing.files else revision.with_overlay({path: ""})
-    spec = load_spec(revision)
-    reader = reader_for(fact_graph(context, revision, spec))
-    entities = reader.entities
+    reader = reader_for(fact_graph(context, revision, load_spec(revision)))
+    entities, spec = reader.entities, reader.entities.spec
     owners = ownership_in(revision, spec).owners(path)
     permissions = Permissions(entities)
     denied: dict[str, list[str]] = {}
@@ -90,6 +90,7 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
     rules = [
         r for r in spec.rules if r.id in blamed or _bears_on(r, set(owners), entities, is_workflow)
     ]
+    rules = [r for r in spec.rules if r in rules or _names_file(r, path, View.of(reader, r, False))]
     bodies = [rule.body for rule in rules]
     guarded = entities.select(*(body.target for body in bodies if isinstance(body, RequirePublic)))
     everything = {*entities.components, *spec.nodes, *spec.resources}
@@ -114,6 +115,11 @@ def get_rules_for_file(request: FileRulesRequest, context: RequestContext) -> Fi
         if owners or not spec.components
         else [Warning(code="unowned_file", message=message, file=path)],
     )
+
+
+def _names_file(rule: Rule, path: str, view: View) -> bool:
+    patterns = (selector for selector in rule.sources if selector.by == "files")
+    return any(has_file(selector, path, view) is not None for selector in patterns)
 
 
 def _bears_on(rule: Rule, owners: set[str], entities: Entities, is_workflow: bool) -> bool:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain
 
-from archproof.formats.globs import matcher
+from archproof.formats.path_patterns import match
 from archproof.model.facts import Gap
 from archproof.model.graph import FileRecord
 from archproof.model.violations import Coverage, Notice, RuleNote
@@ -131,9 +131,10 @@ def unmatched_ignores(reader: FactReader) -> Iterator[Notice]:
     """Warns of each `ignore import` that matches nothing, since its import could return unseen."""
     if reader.scope is not None:
         return
-    rules, components = reader.entities.spec.rules, reader.entities.outline.components
+    rules = [rule for rule in reader.entities.spec.rules if not rule.is_optional]
+    components = reader.entities.outline.components
     for line, block in {imported: r.block for r in rules for imported in r.ignored_imports}.items():
-        paths = list(filter(matcher(line.source), reader.entities.outline.owners))
+        paths = [p for p in reader.entities.outline.owners if match(line.source, p) is not None]
         facts = (fact for record in _records(reader, paths) for fact in record.facts)
         references = (f for name in components for f in reader.graph.referenced_flows(name))
         if not any(reader.ignores(line, placed) for placed in chain(facts, references)):

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
-from archproof.formats.globs import matcher
+from archproof.formats.path_patterns import match
 from archproof.model.facts import CALL_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.model.links import is_link
@@ -82,12 +82,17 @@ class FactReader:
 
     def ignores(self, line: IgnoredImport, placed: PlacedFact) -> bool:
         """An import of a package folder, as in Go, is ignored only if all its files are."""
-        if placed.fact.target_file is None or not matcher(line.source)(placed.file):
+        from_source, from_target = line.exceptions
+        if placed.fact.target_file is None:
+            return False
+        if (groups := match(line.source, placed.file, but=from_source)) is None:
             return False
         # A name that is passed on goes with the import that takes it.
         targets = [placed.fact.target_file, *placed.fact.via[:1]]
-        files = map(self.entities.outline.files_at, targets)
-        return any(all(map(matcher(line.target), file)) for file in files)
+        return any(
+            all(match(line.target, file, groups, from_target) is not None for file in files)
+            for files in map(self.entities.outline.files_at, targets)
+        )
 
     def emitted(self, kind: str) -> "Emission":
         self.emissions[kind] = self.graph.emitted(kind, self.scope)

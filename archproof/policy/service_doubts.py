@@ -29,8 +29,9 @@ def unmatched_selectors(rule: Rule, view: ServiceView) -> Iterator[Unjudged | Ru
         return any(selects(selector, _as_selected_by(rule, node)) for node in nodes)
 
     def has_component(selector: Selector) -> bool:
-        return rule.level == "both" and bool(view.reader.entities.select(selector))
+        return rule.level == "both" and (rule.is_optional or bool(select(selector)))
 
+    select = view.reader.entities.select
     needed = list(dict.fromkeys(_needed_selectors(rule)))
     if all(map(has_component, needed)):
         return

@@ -143,7 +143,8 @@ class Sides:
         body, entities = rule.body, self._entities
         sources = rule.sources
         for selector in rule.required_selectors:
-            if selector.by == "name" and selector.name in entities.spec.symbols:
+            is_set = selector.by == "name" and selector.name in entities.spec.symbols
+            if is_set or selector.by in rules.PATTERN_KINDS:
                 continue  # its judge says whether it is empty
             names, declared = entities.select(selector), entities.declared_by(selector)
             if declared or rule.level != "both":  # else it may stand for services

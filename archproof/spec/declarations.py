@@ -6,7 +6,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from archproof.model.errors import Diagnostic, Span
-from archproof.spec.rules import Rule, Selector
+from archproof.spec.rules import LABEL_KINDS, Rule, Selector, selectors_of
 
 
 class Infrastructure(NamedTuple):
@@ -176,6 +176,11 @@ class Inert(NamedTuple):
     span: Span
 
 
+class Labels(NamedTuple):
+    tags: tuple[str, ...] = ()
+    owners: tuple[str, ...] = ()
+
+
 class Spec(NamedTuple):
     """Every mapping is by name, in declaration order."""
 
@@ -193,6 +198,13 @@ class Spec(NamedTuple):
     data_types: Mapping[str, DataType]
     repo_patterns: tuple[Repo, ...] = ()  # the `repo` declarations that select many repositories
     symbols: Mapping[str, SymbolSet] = MappingProxyType({})
+    # What the repository's files say of each component and member. A check fills it in.
+    labels: Mapping[str, Labels] = MappingProxyType({})
+
+    @property
+    def selects_by_label(self) -> bool:
+        selectors = (selector for rule in self.rules for selector in selectors_of(rule.body))
+        return any(part.by in LABEL_KINDS for selector in selectors for part in selector.parts)
 
     @property
     def judged_rules(self) -> list[Rule]:

@@ -8,8 +8,15 @@ from archproof.formats.globs import alternatives
 from archproof.model.errors import ArchproofError, unknown_name
 from archproof.model.graph import Outline
 from archproof.model.refs import family_of, member_of
-from archproof.spec.declarations import Component, DataType, Infrastructure, Spec, selectors_behind
-from archproof.spec.rules import Rule, Selector, selectors_of
+from archproof.spec.declarations import (
+    Component,
+    DataType,
+    Infrastructure,
+    Labels,
+    Spec,
+    selectors_behind,
+)
+from archproof.spec.rules import LABEL_KINDS, Rule, Selector, selectors_of
 
 _ROUTERS = ("load_balancer", "api_gateway", "cdn", "service_mesh")
 
@@ -51,11 +58,14 @@ def _has(component: Component, selector: Selector) -> bool:
             return component.role == selector.name
         case "layer":
             return component.layer == selector.name
-        case "tag":
-            return fits(selector.name, component.tags)
-        case "owner" if component.owner:
-            return fits(selector.name, names_of_owner(component.owner))
-    return selector.by == "all"
+    owners = (component.owner,) if component.owner else ()
+    return selector.by == "all" or carries(Labels(component.tags, owners), selector)
+
+
+def carries(labels: Labels, selector: Selector) -> bool:
+    if selector.by == "owner":
+        return any(fits(selector.name, names_of_owner(owner)) for owner in labels.owners)
+    return selector.by == "tag" and fits(selector.name, labels.tags)
 
 
 class Entities:
@@ -88,7 +98,9 @@ class Entities:
 
     def declared_by(self, selector: Selector) -> list[Component]:
         """Returns the declarations that a selector names, even that of a family with no member."""
-        return declarations_for(selector, self.spec.components)
+        declared = declarations_for(selector, self.spec.components)
+        labelled = sorted(self.select(selector)) if selector.by in LABEL_KINDS else ()
+        return list({c.name: c for c in (*declared, *map(self.declaration, labelled))}.values())
 
     def unlisted(self, allowed: Iterable[Selector]) -> frozenset[str]:
         """Returns what an allow-list forbids."""
@@ -145,8 +157,24 @@ class Entities:
             return [
                 resource.name for resource in resources if name in (resource.name, resource.type)
             ]
-        declared = self.declared_by(selector)
-        return [member for component in declared for member in self._members[component.name]]
+        declared = declarations_for(selector, self.spec.components)
+        members = [member for component in declared for member in self._members[component.name]]
+        for member, labels in self.spec.labels.items():
+            if member in self.components and carries(labels, selector):
+                # An owner in the spec replaces the one in the repository's files.
+                members += [] if by == "owner" and self.declaration(member).owner else [member]
+        return members
+
+    def require_labels(self) -> None:
+        """Only the tree knows all tags and owners, so the compiler cannot catch a misspelt one."""
+        rules = (r for r in self.spec.rules if r.level == "components" and not r.is_optional)
+        for rule in rules:
+            for part in (part for whole in selectors_of(rule.body) for part in whole.parts):
+                if part.by in LABEL_KINDS and not self.declared_by(part):
+                    message = f"{rule.span.file}:{rule.span.line}: this rule is on components, and"
+                    message += f" none has the {part} (if that may be, give the block"
+                    message += " 'optional: true'; for all services, write 'service *' and not '*')"
+                    raise ArchproofError("invalid_spec", message, rule.span)
 
     def require_members(self) -> None:
         """Only the tree knows a family's members, so the compiler cannot catch a misspelt one."""

@@ -25,11 +25,14 @@ SelectorKind = Literal[
     "datastore",
     "broker",
     "external",
+    "files",
+    "package",
 ]
 # Each of these takes a string. spec/entities.py says which components a selector stands for, and
 # policy/service_view.py says which nodes of the system map.
 LABEL_KINDS: tuple[SelectorKind, ...] = ("tag", "owner")  # components and services carry these
 MAP_KINDS: tuple[SelectorKind, ...] = ("service", "datastore", "broker", "external")
+PATTERN_KINDS: tuple[SelectorKind, ...] = ("files", "package")  # see policy/file_sets.py
 
 
 class Selector(NamedTuple):
@@ -40,15 +43,20 @@ class Selector(NamedTuple):
     exceptions: tuple["Selector", ...] = ()  # these have none of their own
 
     def __str__(self) -> str:
-        is_quoted = self.by in LABEL_KINDS or (self.by in MAP_KINDS and self.name != "*")
+        is_quoted = self.by in (*LABEL_KINDS, *PATTERN_KINDS)
+        is_quoted |= self.by in MAP_KINDS and self.name != "*"
         name = f'"{self.name}"' if is_quoted else self.name
-        text = name if self.by in ("name", "all") else f"{self.by} {name}"
+        text = name if self.by in ("name", "all", "files") else f"{self.by} {name}"
         return f"{text} except {', '.join(map(str, self.exceptions))}" if self.exceptions else text
 
     @property
     def parts(self) -> tuple["Selector", ...]:
         """Itself without its exceptions, and then each of those."""
         return (self._replace(exceptions=()), *self.exceptions)
+
+    @property
+    def has_patterns(self) -> bool:
+        return any(part.by in PATTERN_KINDS for part in (self, *self.exceptions))
 
 
 EVERY_SERVICE = Selector("*", "service")
@@ -303,6 +311,31 @@ class RequirePublic(NamedTuple):
 
 
 @RuleKind(
+    "DenyImport",
+    reads="files",
+    judge="imports",
+    sentence="{source} must not import {target}.",
+)
+class DenyImport(NamedTuple):
+    source: Selector
+    target: Selector
+
+
+@RuleKind(
+    "DenyFileChain",
+    reads="files",
+    judge="imports.judge_chains",
+    offenders=lambda _: (),
+    sentence="{source} must not import {target}, even through other files.",
+)
+class DenyFileChain(NamedTuple):
+    """`deny import_chain` with a pattern at one of its ends."""
+
+    source: Selector
+    target: Selector
+
+
+@RuleKind(
     "DenyFileCycle",
     reads="files",
     judge="files.judge_cycles",
@@ -339,27 +372,19 @@ class DenyUnresolvedImport(NamedTuple):
     among: tuple[Selector, ...]
 
 
+PackageEntry = Literal["undeclared", "dev", "optional", "peer", "duplicate"]
+
+
 @RuleKind(
-    "DenyUndeclaredPackage",
+    "DenyPackageEntry",
     reads="files",
     judge="manifests.judge_imports",
     sources=_all_selectors,
     offenders=_all_selectors,
-    sentence="Each package that {among} imports must have an entry in its manifest.",
+    sentence="{among} must import no package that is {entry} in its manifest.",
 )
-class DenyUndeclaredPackage(NamedTuple):
-    among: tuple[Selector, ...]
-
-
-@RuleKind(
-    "DenyDevPackage",
-    reads="files",
-    judge="manifests.judge_imports",
-    sources=_all_selectors,
-    offenders=_all_selectors,
-    sentence="Outside tests, {among} must import no package that is only for development.",
-)
-class DenyDevPackage(NamedTuple):
+class DenyPackageEntry(NamedTuple):
+    entry: PackageEntry
     among: tuple[Selector, ...]
 
 
@@ -702,8 +727,9 @@ RuleBody = (
     | DenyFileCycle
     | DenyOrphan
     | DenyUnresolvedImport
-    | DenyUndeclaredPackage
-    | DenyDevPackage
+    | DenyImport
+    | DenyFileChain
+    | DenyPackageEntry
     | RequireVersion
     | RequireSymbolsIn
     | DenySymbols
@@ -740,14 +766,18 @@ RuleBody = (
 
 
 class IgnoredImport(NamedTuple):
-    """`ignore import`: the globs of the importing and the imported files."""
+    """`ignore import`: the patterns of the importing and the imported files."""
 
     source: str
     target: str
+    exceptions: tuple[tuple[str, ...], tuple[str, ...]]  # of each end
     span: Span
 
     def __str__(self) -> str:
-        return f'"{self.source}" -> "{self.target}"'
+        return " -> ".join(
+            str(Selector(end, "files", tuple(Selector(pattern, "files") for pattern in spared)))
+            for end, spared in zip((self.source, self.target), self.exceptions, strict=True)
+        )
 
 
 class Rule(NamedTuple):
@@ -764,6 +794,7 @@ class Rule(NamedTuple):
     ignore_calls: bool = False
     ignore_messages: bool = False  # `ignore calls` sets it too
     is_warning: bool = False  # `severity warn`: its violations are reported, and fail nothing
+    is_optional: bool = False  # its patterns, tags and owners may match nothing
     level: Level = "components"
     on_symbols: bool = False  # it is judged symbol by symbol
 

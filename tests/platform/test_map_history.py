@@ -148,15 +148,16 @@ def test_a_scan_reports_and_notifies_each_change_once(shop, monkeypatch):
         schedule = {"repo_id": "acme/web", "cron": "@daily", "notify_url": "http://127.0.0.1/"}
         made = shop.ask(None, "manage_schedule", sees, **schedule)
         start(shop.context, JobRequest("scan", "acme/web", schedule_id=made["schedule_id"]))
-        newest = shop.ask(None, "list_scans", sees, repo_id="acme/web")["scans"][0]
-        return causes(newest["architecture_drift"])
+        scans = shop.ask(None, "list_scans", sees, repo_id="acme/web")["scans"]
+        return [drift for each in scans if (drift := causes(each["architecture_drift"]))]
 
     shop.add("web", {"architecture.ag": None})  # It needs no spec.
-    assert scan() == {}
-    made = shop.add("deploy", deployment("prices"))
-    assert (scan(), scan()) == (rerouted(made), {})
+    assert scan() == []
+    made = shop.add("deploy", deployment("prices"))  # This starts a scan of its own.
+    assert scan() == scan() == [rerouted(made)]
+    assert scan(sees=["web"]) == []
     shop.add("deploy", deployment("stock"))
-    assert scan(sees=["web"]) == {}
+    assert scan(sees=["web"]) == []
     assert [causes(json.loads(body)["architecture_drift"]) for body in bodies] == [rerouted(made)]
 
 

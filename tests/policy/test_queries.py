@@ -35,6 +35,11 @@ PROVED_ELSEWHERE = {
     "RequireOperationOnDataIn",  # test_an_operation_on_data
     "DenyLifetimeReach",  # test_injection
     "EnsureAfter",  # test_values
+    *("DenyOrphan", "DenyUnresolvedImport"),  # test_file_rules
+    *("DenyImport", "DenyFileChain"),  # test_import_rules
+    "DenyPackageEntry",  # test_manifest_rules
+    "RequireVersion",  # test_version_rules
+    "DenySymbols",  # test_symbol_rules
 }
 
 

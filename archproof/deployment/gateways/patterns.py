@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
-from typing import Any
 
 from archproof.model.deployment import Forward, Rewrite
 
@@ -11,20 +9,6 @@ from archproof.model.deployment import Forward, Rewrite
 _HOLE = re.compile(r"(/?)(?:(\*\*?)|(?<!\$)\{(\*{0,2})(\w*+)((?:[^{}]|\{\d+(?:,\d*)?\})*)\})")
 _ANCHOR = re.compile(r"(?:\(\?i\))?\^(?:\(\?:(?=[^|]*$))?")
 _LITERALS = re.compile(r"(?:(?:[\w/~@%=,:;!&-]|\\[^\w])(?![?*{]))*")
-_LONGEST = 2_000
-
-
-@lru_cache(maxsize=1024)
-def compiled(pattern: str) -> Any | None:
-    """RE2 takes linear time on any pattern. It refuses look-arounds and back-references."""
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern, options) if len(pattern) <= _LONGEST else None
-    except (re2.error, UnicodeError):
-        return None
 
 
 def fixed_start(forward: Forward) -> str:

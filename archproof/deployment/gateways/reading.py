@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from archproof.deployment.dockerfiles import DOCKERFILE_NAMES, read_image
 from archproof.deployment.files import Files
 from archproof.deployment.gateways.finding import forwards_by_file
-from archproof.deployment.gateways.patterns import compiled
 from archproof.deployment.products import products
 from archproof.deployment.settings.secrets import safe_address, safe_path
+from archproof.formats.regexes import compiled
 from archproof.model.deployment import (
     EVERY_SERVICE,
     SAME_GATEWAY,

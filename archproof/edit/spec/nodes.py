@@ -56,7 +56,7 @@ class SpecFile:
         for use in self.parsed.uses:
             if isinstance(use, SelectorUse):
                 index = self._index[use.name.start]
-                first = index - (use.selector.by not in ("name", "all"))
+                first = index - (use.selector.by not in ("name", "all", "files"))
                 last = index + 2 * (use.selector.name != use.name.value)
                 spec_nodes.add(_node("selector", self.tokens[first], self.tokens[last]))
         selected = {(spec_node.start, spec_node.end) for spec_node in spec_nodes}

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import ClassVar
 
 from archproof.languages.csharp.projects import LOOSE, Projects
-from archproof.languages.manifests import BadManifest, table_at, text_at
-from archproof.languages.requirements import Locked, LockFiles, Requirements, json_table, line_at
+from archproof.languages.manifests import BadManifest, json_table, table_at, text_at
+from archproof.languages.requirements import Locked, LockFiles, Requirements, line_at
 from archproof.model.folders import parent, upwards
 from archproof.model.requirements import Requirement
 

@@ -17,7 +17,7 @@ from archproof.languages.jvm.modules import Modules
 from archproof.languages.manifests import BadManifest, Table, text_at, value_at
 from archproof.languages.requirements import Locked, LockFiles, Requirements, line_at
 from archproof.model.folders import join, parent, upwards
-from archproof.model.requirements import Requirement
+from archproof.model.requirements import Requirement, Scope
 
 _CONFIGURED = re.compile(
     r"\b(\w*(?:[aA]pi|[iI]mplementation|[cC]ompile(?:Only)?|[rR]untime(?:Only)?|[pP]rocessor)"
@@ -90,7 +90,7 @@ class JvmRequirements(Requirements):
                     version if version and "${" not in version else None,
                     where,
                     line_at(self.text(where), *words),
-                    is_dev=entry.is_for_tests,
+                    "dev" if entry.is_for_tests else "runtime",
                     project=project if own else None,
                 )
 
@@ -108,20 +108,21 @@ class JvmRequirements(Requirements):
         text = self.text(script)
         catalog_path, catalog = catalog_above(parent(script), self.project)
         for configuration, written in _CONFIGURED.findall(gradle_code(text)):
-            is_dev, line = "test" in configuration.lower(), line_at(text, written.split("\n")[0])
+            scope: Scope = "dev" if "test" in configuration.lower() else "runtime"
+            line = line_at(text, written.split("\n")[0])
             for folder in self._modules.projects_named(script, written):
                 # A reference in a script that configures other projects may be one of theirs.
                 for other in [] if self._configures(script) else self._scripts_in(folder):
-                    yield Requirement(folder, "", script, line, is_dev, project=other)
+                    yield Requirement(folder, "", script, line, scope, project=other)
             for match in _COORDINATES.finditer(written):
                 group, name, version = match.groups()[:3] if match[1] else match.groups()[3:]
                 version = _GRADLE_VARIABLE.sub(lambda m: self._variable(script, m), version or "")
                 known = version if version and "$" not in version else None
-                yield Requirement(f"{group}:{name}", known, script, line, is_dev)
+                yield Requirement(f"{group}:{name}", known, script, line, scope)
             for key, library in catalog_libraries(written, catalog):
                 name, version, words = _from_catalog(key, library, catalog)
                 line = line_at(self.text(catalog_path), *words)
-                yield Requirement(name, version, catalog_path, line, is_dev)
+                yield Requirement(name, version, catalog_path, line, scope)
 
     def _variable(self, script: str, use: re.Match[str]) -> str:
         """Only a variable with one literal value, in this script or above it, is known."""

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import ClassVar
 
 from archproof.languages import is_test
-from archproof.languages.manifests import BadManifest, table_at, text_at
+from archproof.languages.manifests import BadManifest, json_table, table_at, text_at
 from archproof.languages.python.manifests import (
     PACKAGING_FILES,
     canonical,
@@ -17,7 +17,6 @@ from archproof.languages.requirements import (
     Locked,
     LockFiles,
     Requirements,
-    json_table,
     line_at,
     toml_packages,
 )
@@ -25,7 +24,7 @@ from archproof.model.distributions import IMPORT_NAMES
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact
 from archproof.model.folders import join, parent, upwards
-from archproof.model.requirements import Requirement
+from archproof.model.requirements import Requirement, Scope
 
 _LIST = re.compile(r"(?:(.*?)/)??(requirements/[^/]+|[^/]*requirements[^/]*)\.(?:txt|in)")
 _FOR_DEVELOPMENT = re.compile(
@@ -108,7 +107,7 @@ class PythonRequirements(Requirements):
                         version,
                         path,
                         line.number or line_at(text, heading, line.text),
-                        is_dev or _is_for_development(line.group),
+                        "dev" if is_dev else _scope_of(line.group),
                         project=self._projects.get(canonical(requirement.name)),
                         is_locked=only_pins,
                     )
@@ -160,12 +159,12 @@ class PythonRequirements(Requirements):
         return [entry for entry in entries if re.fullmatch(r"===?[^,*]+", entry.version or "")]
 
 
-def _is_for_development(group: str) -> bool:
+def _scope_of(group: str) -> Scope:
     """An extra is for users unless its name says otherwise. With a group, it is the reverse."""
-    kind, _, name = group.rpartition(".")
+    kind, _, name = group.lower().partition(".")
     if kind == "extra":
-        return bool(_FOR_DEVELOPMENT.search(name.lower()))
-    return bool(kind) and name.lower() not in ("main", "prod", "production")
+        return "dev" if _FOR_DEVELOPMENT.search(name) else "optional"
+    return "dev" if kind and name not in ("main", "prod", "production") else "runtime"
 
 
 def _modules(distribution: str, counts_stubs: bool) -> set[str]:

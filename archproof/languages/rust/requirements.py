@@ -32,7 +32,7 @@ class CargoRequirements(Requirements):
                     dependency.version,
                     manifest,
                     line_at(text, dependency.table, dependency.key),
-                    is_dev=dependency.table.startswith("dev"),
+                    "dev" if dependency.table.startswith("dev") else "runtime",
                     alias=name,
                     project=None
                     if dependency.folder is None
@@ -43,7 +43,7 @@ class CargoRequirements(Requirements):
         """Unit tests lie beside their code, and Cargo lends dev-dependencies only to them."""
         crate = crate_name(imported.package or "")
         fitting = (entry for entry in entries if crate in (crate_name(entry.name), entry.alias))
-        return [entry._replace(is_dev=False) for entry in fitting]
+        return [entry._replace(scope="runtime") for entry in fitting]
 
     def canonical(self, name: str) -> str:
         return crate_name(name).lower()

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
-from archproof.languages.manifests import BadManifest, text_at, value_at
-from archproof.languages.requirements import Locked, LockFiles, Requirements, json_table
+from archproof.languages.manifests import BadManifest, json_table, text_at, value_at
+from archproof.languages.requirements import Locked, LockFiles, Requirements
 from archproof.model.folders import join, parent
 from archproof.model.requirements import Requirement
 

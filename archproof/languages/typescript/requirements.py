@@ -5,19 +5,24 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from archproof.languages.analysis import Project
-from archproof.languages.manifests import BadManifest, Table, table_at, text_at
-from archproof.languages.requirements import Locked, LockFiles, Requirements, json_table, line_at
+from archproof.languages.manifests import BadManifest, Table, json_table, table_at, text_at
+from archproof.languages.requirements import Locked, LockFiles, Requirements, line_at
 from archproof.languages.typescript.packages import DEPENDENCY_FIELDS, Packages
 from archproof.languages.typescript.specifiers import split_package
 from archproof.model.errors import ArchproofError
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact
 from archproof.model.folders import join, parent, upwards
-from archproof.model.requirements import Requirement
+from archproof.model.requirements import Requirement, Scope
 
 MANIFEST = "package.json"
 _YARN_ENTRY = re.compile(r'^(["@\w].*):\r?\n(?: .*\n)*?  version:? "?([^"\s]+)', re.MULTILINE)
 _NAME_AND_REST = re.compile(r"/?(@?[^@]+)@(.*)")
+_SCOPES: dict[str, Scope] = {
+    "devDependencies": "dev",
+    "optionalDependencies": "optional",
+    "peerDependencies": "peer",
+}
 # A host program supplies these, and `engines` names it.
 _HOSTS = ("vscode", "atom")
 
@@ -129,7 +134,7 @@ class NpmRequirements(Requirements):
                     self._from_catalog(folder, key, version),
                     manifest,
                     line_at(text, f'"{field}"', f'"{key}"'),
-                    is_dev=field == "devDependencies",
+                    _SCOPES.get(field, "runtime"),
                     alias=key if link.installs else None,
                     project=link.package and join(link.package.directory, MANIFEST),
                 )
@@ -162,9 +167,9 @@ class NpmRequirements(Requirements):
     def providers(self, entries: Sequence[Requirement], imported: Fact) -> list[Requirement]:
         written = split_package(imported.data_of(ImportData).name)
         names = {imported.package, written[0] if written else None} - {None}
-        if imported.type_only:
-            names |= {f"@types/{str(name).lstrip('@').replace('/', '__')}" for name in names}
-        return [entry for entry in entries if (entry.alias or entry.name) in names]
+        own = [entry for entry in entries if (entry.alias or entry.name) in names]
+        types = {f"@types/{str(name).lstrip('@').replace('/', '__')}" for name in names}
+        return own or [entry for entry in entries if imported.type_only and entry.name in types]
 
     def copies_for(self, entry: Requirement, lock: str, copies: list[Locked]) -> list[Locked]:
         """Node takes the copy in the nearest node_modules. Yarn lists each by the range asked."""

@@ -3,11 +3,16 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from archproof.formats.decoding import decode
+from archproof.languages.manifests import BadManifest, table_at
+from archproof.languages.typescript.literals import ConfigScript
 from archproof.model.errors import ArchproofError, did_you_mean
-from archproof.onboarding.converters import dependency_cruiser, import_linter, tach
+from archproof.onboarding.converters import dependency_cruiser, import_linter, nx, tach
 from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Draft
 from archproof.onboarding.survey import CodeOverview
+
+_SCRIPTS = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts")
 
 
 class _Tool(NamedTuple):
@@ -27,6 +32,14 @@ _TOOLS = {
         tuple(f".dependency-cruiser.{suffix}" for suffix in ("json", "js", "cjs", "mjs")),
         dependency_cruiser.settings_in,
         dependency_cruiser.convert,
+    ),
+    "nx": _Tool(
+        (
+            *(f"eslint{base}.config{suffix}" for base in ("", ".base") for suffix in _SCRIPTS),
+            *(f".eslintrc{end}" for end in (".js", ".cjs", ".json", ".base.json", "")),
+        ),
+        nx.settings_in,
+        nx.convert,
     ),
 }
 
@@ -60,5 +73,23 @@ def _configurations(source: str, survey: CodeOverview) -> Iterator[tuple[str, Ta
         places = [(name, path) for name in _TOOLS]
     for name, path in places:
         content = survey.revision.read(path)
-        if content is not None and (settings := _TOOLS[name].settings(parse(path, content))):
+        if content is not None and (settings := _TOOLS[name].settings(_read(path, content))):
             yield name, settings
+
+
+def _read(path: str, content: bytes) -> Table:
+    """A script is never run. Of ESLint's, which imports its plugins, only Nx's rule is read."""
+    if not path.lower().endswith(_SCRIPTS):
+        return parse(path, content)
+    text = decode(content)
+    is_eslint = "eslint" in path.rpartition("/")[2] or any(name in text for name in nx.RULE_NAMES)
+    try:
+        script = ConfigScript(path, text)
+        if is_eslint:
+            settings = script.values_under(*nx.RULE_NAMES)
+            return Table(path, {"overrides": [{"rules": {nx.RULE_NAMES[0]: s}} for s in settings]})
+        return Table(path, table_at(script.exported()))
+    except (BadManifest, RecursionError) as error:
+        why = error if isinstance(error, BadManifest) else "has a value that contains itself"
+        advice = (nx if is_eslint else dependency_cruiser).HOW_TO_SAVE
+        raise ArchproofError("invalid_file", f"{path} {why}. {advice}") from None

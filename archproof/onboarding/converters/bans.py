@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
-from archproof.onboarding.drafts import Difference, Part
+from archproof.onboarding.drafts import Difference, Part, any_of
 
 Pair = tuple[str, str]
 Families = Mapping[str, Sequence[str]]  # each with its members
@@ -23,24 +23,45 @@ def unread_source(name: str) -> Difference:
 
 
 def chain_rules(pairs: Iterable[Pair], families: Families) -> list[str]:
-    return [f"deny import_chain {a} -> {b}" for a, b in _by_family(pairs, families)]
+    targets = _targets(_by_family(pairs, families))
+    if _are_all_apart(targets):
+        return [f"independent {', '.join(targets)} by import_chain"]
+    return _denials("import_chain", targets)
 
 
 def flow_rules(pairs: Iterable[Pair], everything: Collection[str]) -> list[str]:
-    targets: dict[str, list[str]] = defaultdict(list)
-    for source, target in dict.fromkeys(pairs):
-        if source != target:
-            targets[source].append(target)
-    if len(targets) > 1 and all({a, *banned} == targets.keys() for a, banned in targets.items()):
+    targets = _targets((source, target) for source, target in pairs if source != target)
+    if _are_all_apart(targets):
         return [f"independent {', '.join(targets)}"]
-    rules = []
-    for source, denied in targets.items():
+    if len(targets) == 1:
+        ((source, denied),) = targets.items()
         allowed = [name for name in everything if name != source and name not in denied]
         if len(denied) > max(2, len(allowed)):
-            rules.append(only(source, allowed))
-        else:
-            rules += [f"deny flow {source} -> {target}" for target in denied]
-    return rules
+            return [only(source, allowed)]
+    return _denials("flow", targets)
+
+
+def package_rules(sources: Sequence[str], globs: Sequence[str]) -> list[str]:
+    return [f'deny package {", ".join(sources)} -> "{any_of(globs)}"'] if sources and globs else []
+
+
+def _targets(pairs: Iterable[Pair]) -> dict[str, list[str]]:
+    targets: dict[str, list[str]] = defaultdict(list)
+    for source, target in dict.fromkeys(pairs):
+        targets[source].append(target)
+    return targets
+
+
+def _are_all_apart(targets: Mapping[str, Sequence[str]]) -> bool:
+    return len(targets) > 1 and all({a, *banned} == set(targets) for a, banned in targets.items())
+
+
+def _denials(kind: str, targets: Mapping[str, Sequence[str]]) -> list[str]:
+    """Sources with the same targets share a line."""
+    sources: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for source, denied in targets.items():
+        sources[tuple(sorted(denied))].append(source)
+    return [f"deny {kind} {', '.join(a)} -> {', '.join(b)}" for b, a in sources.items()]
 
 
 def only(source: str, allowed: Sequence[str]) -> str:

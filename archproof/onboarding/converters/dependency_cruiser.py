@@ -1,32 +1,57 @@
-"""dependency-cruiser's rules."""
+"""dependency-cruiser's rules. Each keeps its expressions, so it also holds for files to come."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
-from itertools import product
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 
-from archproof.formats.globs import literal
-from archproof.languages import BY_SUFFIX, suffix_of
-from archproof.model.graph import PlacedFact
-from archproof.onboarding.converters.bans import REST, Pair, chain_rules, flow_rules, unread_source
-from archproof.onboarding.converters.cells import ANY_NAME, Cell, cells_of
-from archproof.onboarding.converters.packages import Packages
+from archproof.formats.decoding import decode
+from archproof.formats.globs import glob_problem, matcher
+from archproof.formats.path_patterns import REGEX, branches
+from archproof.languages import BY_SUFFIX, is_test, suffix_of
+from archproof.model.folders import join, parent
+from archproof.onboarding.converters.expressions import (
+    EVERY_INSTALLED,
+    End,
+    Unconvertible,
+    on_package_names,
+    pattern_of,
+)
 from archproof.onboarding.converters.tables import Table
-from archproof.onboarding.drafts import Block, Difference, Draft, Effect, Part, distinct_names
+from archproof.onboarding.drafts import (
+    Block,
+    Difference,
+    Draft,
+    Effect,
+    Part,
+    any_of,
+    distinct_names,
+)
 from archproof.onboarding.survey import CodeOverview
+from archproof.spec.rules import Selector
 
 _PATHS = ("path", "pathNot")
-_TO = (*_PATHS, "reachable", "circular", "dependencyTypes", "dependencyTypesNot")
-_TYPES = frozenset({"local", "npm", "core"})
+_SWITCHES = ("reachable", "circular", "couldNotResolve", "moreThanOneDependencyType")
+_TO = (*_PATHS, *_SWITCHES, "dependencyTypes", "dependencyTypesNot", "viaOnly", "viaNot")
+_ENTRIES = {
+    "npm-no-pkg": "undeclared",
+    "npm-unknown": "undeclared",
+    "npm-dev": "dev",
+    "npm-optional": "optional",
+    "npm-peer": "peer",
+}
+_TYPES = frozenset({"local", "npm", "core", *_ENTRIES})
+_TYPE_ONLY = frozenset({"type-only", "type-import", "pre-compilation-only"})
 _SEVERITIES = ("warn", "error", "info", "ignore")
-_GROUP = re.compile(r"\$(\d)")
-_MOST_REPEATS = 4
-
-
-class _Unconvertible(Exception):
-    pass
+_COMMAND = re.compile(r"\b(?:depcruise|dependency-cruiser?)\s+([^&|;>\"]*)")
+_CODE = Selector("Code")
+_ANY_FILE = Selector(f"{REGEX}.", "files")
+_ANY_PACKAGE = Selector(f"{REGEX}.", "package")
+_STANDARD = "^node:"
+_RESOLVED = (
+    "node --input-type=module -e 'import load from \"dependency-cruiser/config-utl/"
+    'extract-depcruise-config"; console.log(JSON.stringify(await load("./CONFIG")))\' > rules.json'
+)
+HOW_TO_SAVE = f"Save its rules as JSON, and convert that file:\n  {_RESOLVED}"
 
 
 def settings_in(file: Table) -> Table | None:
@@ -34,72 +59,14 @@ def settings_in(file: Table) -> Table | None:
 
 
 def convert(settings: Table, survey: CodeOverview) -> Draft:
-    return _Conversion(settings, survey).draft()
-
-
-@cache
-def _compiled(pattern: str) -> re.Pattern[str]:
-    # A repeated group can take exponential time, which dependency-cruiser refuses too.
-    plain = re.sub(r"\\.|\[[^\]]*\]", "x", pattern)
-    repeats = max(len(re.findall(r"[*+{]", branch)) for branch in plain.split("|"))
-    if re.search(r"\)[*+{]", plain) or repeats > _MOST_REPEATS:
-        raise _Unconvertible(f"the expression {pattern} repeats too much to be run safely")
     try:
-        return re.compile(re.sub(r"\(\?<(?=\w)", "(?P<", pattern))
-    except (re.error, RecursionError, OverflowError) as error:
-        raise _Unconvertible(f"the expression {pattern} cannot be read: {error}") from None
+        return _Conversion(settings, survey).draft()
+    except Unconvertible as error:  # in an option, which all the rules depend on
+        raise settings.error(str(error)) from None
 
 
-class _End(NamedTuple):
-    """The `from` or `to` of a rule."""
-
-    path: str
-    path_not: str
-
-    @classmethod
-    def of(cls, table: Table) -> "_End":
-        return cls(*("|".join(table.texts(key)) for key in _PATHS))
-
-    def takes(self, path: str) -> bool:
-        is_out = self.path_not and _compiled(self.path_not).search(path)
-        return not is_out and _compiled(self.path).search(path) is not None
-
-    def given(self, source: "_End", path: str) -> "_End":
-        """This end, with `$1` and so on replaced by what the groups of `source` match in `path`."""
-        match = _compiled(source.path).search(path)
-        groups = [match[0], *filter(None, match.groups())] if match else []
-
-        def group(number: re.Match[str]) -> str:
-            return re.escape(groups[int(number[1])]) if int(number[1]) < len(groups) else number[0]
-
-        return _End(*(_GROUP.sub(group, pattern) for pattern in self))
-
-
-class _Rule:
-    def __init__(self, table: Table, files: Sequence[str]) -> None:
-        self.table, self.to = table, table.table("to")
-        unknown = [*table.table("from").keys_beside(_PATHS), *self.to.keys_beside(_TO)]
-        unknown += ["module"] * ("module" in table.values)
-        unknown += ["scope"] * (table.text("scope", "module") != "module")
-        unknown += [k for k in ("reachable", "circular") if not self.to.flag(k, True)]
-        wanted, unwanted = self.to.texts("dependencyTypes"), self.to.texts("dependencyTypesNot")
-        unknown += sorted({*wanted, *(set(unwanted) - {"type-only"})} - _TYPES)
-        if unknown:
-            raise _Unconvertible(f"archproof has nothing like {', '.join(unknown)}")
-        self.types = (set(wanted) or _TYPES) - set(unwanted)
-        self.ignores_types = "type-only" in unwanted
-        self.source, self.target = _End.of(table.table("from")), _End.of(self.to)
-        targets = {self.target.given(self.source, p) for p in files if self.source.takes(p)}
-        self.target.takes(ANY_NAME)  # so that a bad expression is refused here
-        self.patterns = [_compiled(p) for end in (self.source, *sorted(targets)) for p in end if p]
-
-    def pairs(self, cells: Sequence[Cell]) -> Iterator[tuple[Cell, Cell]]:
-        for cell in cells if "local" in self.types else ():
-            sources = filter(self.source.takes, cell.files)
-            ends = {self.target.given(self.source, path) for path in sources}
-            for other in cells:
-                if any(end.takes(other.files[0]) for end in ends):
-                    yield cell, other
+def _end(table: Table) -> End:
+    return End(*(table.texts(key) for key in _PATHS))
 
 
 class _Conversion:
@@ -107,180 +74,270 @@ class _Conversion:
         self._settings, self._survey = settings, survey
         self._differences: list[Difference] = []
         self._options = settings.table("options")
-        self._scope = _End(self._option("includeOnly"), self._option("exclude"))
-        self._files = [
-            p for p in survey.code if BY_SUFFIX[suffix_of(p)].family.name == "typescript"
-        ]
-        self._cells: list[Cell] = []
-        self._names: list[str] = []
-        self._unread: list[str] = []  # the cells whose files a check would all skip
-        self._packages = Packages(survey, self._files)
+        self._files = [p for p in survey.code if BY_SUFFIX[suffix_of(p)].ecosystem == "npm"]
+        self._included, self._excluded = self._option("includeOnly"), self._option("exclude")
+        self._ignores_types = not self._options.values.get("tsPreCompilationDeps")
 
     def draft(self) -> Draft:
         settings = self._settings
-        forbidden = dict(self._rules("forbidden"))
-        allowed = dict(self._rules("allowed"))
-        try:
-            patterns = [_compiled(pattern) for pattern in self._scope if pattern]
-        except _Unconvertible as error:
-            raise settings.error(str(error)) from None
-        patterns += [p for rule in (*forbidden.values(), *allowed.values()) for p in rule.patterns]
-        if not self._files:
-            raise settings.error("this repository has no JavaScript or TypeScript")
-        cells = cells_of(self._files, list(dict.fromkeys(patterns)))
-        parts = self._parts(cells)
-        self._names = [part.name for part in parts]
-        self._cells = [cell for cell in cells if self._scope.takes(cell.files[0])]
-        readable = set(self._survey.readable(path for cell in self._cells for path in cell.files))
-        self._unread = [cell.part.name for cell in self._cells if readable.isdisjoint(cell.files)]
-        self._differences += map(unread_source, self._unread)
-        blocks = [b for title, rule in forbidden.items() if (b := self._forbidding(title, rule))]
-        if allowed and settings.choice("allowedSeverity", _SEVERITIES) != "ignore":
-            blocks += self._allowing(list(allowed.values()))
-        for table in settings.tables("required"):
-            self._note(table.text("name", "required"), "not_converted", "no rule demands an import")
-        for base in settings.texts("extends"):
-            self._note(base, "not_converted", "copy its rules into this file, and convert again")
-        if blocks:
-            reason = "the globs cover the folders and endings that match today, not new matches"
-            self._note("every expression", "weaker", reason)
-        names = distinct_names([[block.name] for block in blocks], "Rule")
-        blocks = [block._replace(name=name) for name, block in zip(names, blocks, strict=True)]
-        return Draft("", parts, blocks, differences=self._differences)
-
-    def _note(self, title: str, effect: Effect, reason: str) -> None:
-        self._differences.append(Difference(title, effect, reason))
-
-    def _parts(self, cells: list[Cell]) -> list[Part]:
-        """Some expressions, such as those that look behind, divide files as no globs here do."""
-        ownership = self._survey.ownership([cell.part for cell in cells])
-        parts = []
-        for cell in cells:
-            if wrong := [p for p in cell.files if ownership.owners(p) != (cell.part.name,)]:
-                reason = f"its glob does not take {', '.join(wrong[:3])} for itself; correct it"
-                self._note(f"the component {cell.part.name}", "weaker", reason)
-            parts.append(cell.part._replace(optional=wrong == cell.files))
-        return parts if any(part.glob == REST.glob for part in parts) else [*parts, REST]
-
-    def _option(self, key: str) -> str:
-        if isinstance(self._options.values.get(key), dict):
-            return "|".join(self._options.table(key).texts("path"))
-        return "|".join(self._options.texts(key))
-
-    def _rules(self, key: str) -> Iterator[tuple[str, _Rule]]:
-        seen: set[str] = set()
-        for number, table in enumerate(self._settings.tables(key), 1):
-            title = table.text("name", f"{key} {number}")
+        blocks, seen = [], set[str]()
+        for number, table in enumerate(settings.tables("forbidden"), 1):
+            title = table.text("name", f"forbidden {number}")
             title += f" {number}" * (title in seen)
             seen.add(title)
             try:
                 if table.choice("severity", _SEVERITIES) != "ignore":
-                    yield title, _Rule(table, self._files)
-            except _Unconvertible as error:
+                    blocks.append(self._forbidding(title, table))
+            except Unconvertible as error:
                 self._note(title, "not_converted", str(error))
+        if (
+            settings.tables("allowed")
+            and settings.choice("allowedSeverity", _SEVERITIES) != "ignore"
+        ):
+            try:
+                blocks.append(self._allowing(settings.tables("allowed")))
+            except Unconvertible as error:
+                self._note("allowed", "not_converted", str(error))
+        if not self._files:
+            raise settings.error("this repository has no JavaScript or TypeScript")
+        for table in settings.tables("required"):
+            self._note(table.text("name", "required"), "not_converted", "no rule demands an import")
+        for base in settings.texts("extends"):
+            self._note(base, "not_converted", f"it is not in this file. {HOW_TO_SAVE}")
+        if self._ignores_types and any(path.endswith((".ts", ".tsx")) for path in self._files):
+            reason = "an import that the compiler drops still counts, unless it says `import type`"
+            self._note("tsPreCompilationDeps", "stricter", reason)
+        names = distinct_names([[block.name] for block in blocks], "Rule")
+        blocks = [block._replace(name=name) for name, block in zip(names, blocks, strict=True)]
+        return Draft("", [self._code()], blocks, differences=self._differences)
 
-    def _forbidding(self, title: str, rule: _Rule) -> Block | None:
-        ignores_types = rule.ignores_types or not self._options.values.get("tsPreCompilationDeps")
-        excuses = self._excuses(title, rule.table.choice("severity", _SEVERITIES))
-        if rule.to.flag("circular"):
-            ends = dict.fromkeys(c.part.name for pair in rule.pairs(self._cells) for c in pair)
-            names = [name for name in ends if name not in self._unread]
-            rules = [f"deny cycle among {', '.join(names)}"] if len(names) > 1 else []
-            self._note(title, "weaker", "a cycle of files inside one component is not found")
-            self._note(title, "stricter", "components can form a cycle where their files form none")
-            excuses = excuses or self._is_on_no_cycle(not ignores_types)
+    def _note(self, title: str, effect: Effect, reason: str) -> None:
+        self._differences.append(Difference(title, effect, reason))
+
+    def _option(self, key: str) -> list[str]:
+        is_table = isinstance(self._options.values.get(key), dict)
+        texts = self._options.table(key).texts("path") if is_table else self._options.texts(key)
+        return [branch for text in texts for branch in branches(text)]
+
+    # Which files it reads
+
+    @cached_property
+    def _roots(self) -> list[str]:
+        """The folders to read are arguments of the command, and no part of the configuration."""
+        folder, folders = parent(self._settings.path), self._survey.listing.directories
+        scripts = decode(self._survey.revision.read(join(folder, "package.json")) or b"")
+        words = (word for command in _COMMAND.findall(scripts) for word in command.split())
+        globs = {join(folder, word.strip("'")) for word in words if not word.startswith("-")}
+        usable = (glob for glob in globs if glob and not glob_problem(glob))
+        return [] if "" in globs else sorted(g for g in usable if any(map(matcher(g), folders)))
+
+    def _code(self) -> Part:
+        files = f"**/*.{any_of(suffix[1:] for suffix in BY_SUFFIX['.ts'].suffixes)}"
+        if not self._roots:
+            return Part("Code", files)
+        comment = "The folders that package.json has it read."
+        return Part("Code", f"{any_of(self._roots)}/{files}", comment=comment)
+
+    def _source(self, end: End) -> Selector:
+        return self._in_scope(end.without(self._local(self._option("doNotFollow"))), _CODE)
+
+    def _in_scope(self, end: End, everything: Selector) -> Selector:
+        end = end.without(self._local(self._excluded))
+        if self._included and not end.paths and everything is not _CODE:
+            end = end._replace(paths=self._included)
+        selector = end.selector(everything)
+        start = End(end.paths or [f"^{root}/" for root in self._roots])
+        if self._included and end.paths != self._included and not start.lies_within(self._included):
+            outside = Selector(f"!{pattern_of(self._included)}", "files")
+            return selector._replace(exceptions=(*selector.exceptions, outside))
+        return selector
+
+    @staticmethod
+    def _local(expressions: Sequence[str]) -> list[str]:
+        """Leaves out those that are about installed packages, which no repository holds."""
+        every = (branch for expression in expressions for branch in branches(expression))
+        return [b for b in every if not re.fullmatch(r"[^|]*node_modules.*|\(\^\|/\)node_m.*", b)]
+
+    def _detours(self, spared: Sequence[str] = ()) -> list[str]:
+        """No cycle or chain leads through a file that it leaves out."""
+        ends = [pattern_of(out)] if (out := [*self._local(self._excluded), *spared]) else []
+        ends += [f"!{pattern_of(self._included)}"] if self._included else []
+        return [f'"{_ANY_FILE.name}" -> "{end}"' for end in ends]
+
+    # Rules
+
+    def _forbidding(self, title: str, table: Table) -> Block:
+        origin, to, via = table.table("from"), table.table("to"), table.table("to").table("viaOnly")
+        wanted, unwanted = set(to.texts("dependencyTypes")), set(to.texts("dependencyTypesNot"))
+        if wanted and wanted <= {"deprecated"}:
+            raise Unconvertible("only a registry knows which packages are deprecated")
+        unknown = [*origin.keys_beside((*_PATHS, "orphan")), *to.keys_beside(_TO)]
+        unknown += [f"viaOnly.{key}" for key in via.keys_beside(("pathNot", "dependencyTypesNot"))]
+        unknown += ["module"] * ("module" in table.values)
+        unknown += ["scope"] * (table.text("scope", "module") != "module")
+        unknown += [f"{key}: false" for key in _SWITCHES if not to.flag(key, True)]
+        unknown += ["orphan: false"] * (not origin.flag("orphan", True))
+        unknown += sorted((wanted | unwanted - _TYPE_ONLY) - _TYPES)
+        unknown += sorted(set(via.texts("dependencyTypesNot")) - _TYPE_ONLY)
+        if unknown:
+            raise Unconvertible(f"archproof has nothing like {', '.join(unknown)}")
+        source, target, ignored = self._source(_end(origin)), _end(to), []
+        if origin.flag("orphan"):
+            rules = [f"deny orphan in {source}"]
+        elif to.flag("circular"):
+            rules = [f"deny file_cycle in {source}"]
+            ignored = self._detours([*via.texts("pathNot"), *to.texts("viaNot")])
+            ignored += self._unless_to(_end(origin), target)
+        elif to.flag("couldNotResolve"):
+            rules = [f"deny unresolved_import in {source}"]
+            self._note_unresolved(title, target)
+        elif to.flag("moreThanOneDependencyType"):
+            rules = [f"deny duplicate_package in {self._sparing(source, target)}"]
+        elif to.flag("reachable"):
+            files = self._in_scope(target, _ANY_FILE)
+            rules, ignored = [f"deny import_chain {source} -> {files}"], self._detours()
+            if any(self._package_rules(source, target, _TYPES)):
+                self._note(title, "weaker", "only a direct import of a package fails")
+                rules += self._package_rules(source, target, _TYPES)
         else:
-            pairs = self._across(title, list(rule.pairs(self._cells)))
-            is_chain = rule.to.flag("reachable")
-            rules = chain_rules(pairs, {}) if is_chain else flow_rules(pairs, self._names)
-            rules += self._package_rules(title, rule)
+            rules = list(self._import_rules(title, source, target, wanted, unwanted))
         if not rules:
-            self._differences = [
-                difference for difference in self._differences if difference.rule != title
+            raise Unconvertible("it can match nothing that the options let dependency-cruiser see")
+        skips_types = not _TYPE_ONLY.isdisjoint([*unwanted, *via.texts("dependencyTypesNot")])
+        return Block(
+            title,
+            rules,
+            table.text("comment", "") or None,
+            ignore_type_only=skips_types or self._ignores_types,
+            ignored_imports=ignored,
+            is_warning=table.choice("severity", _SEVERITIES) != "error",
+            is_optional=True,
+        )
+
+    def _unless_to(self, source: End, target: End) -> list[str]:
+        """A cycle counts only if its first import also fits the rule's `to`."""
+        if not (target.paths or target.exceptions):
+            return []
+        start = source.selector(_ANY_FILE)
+        lines = [f'{start} -> "{pattern_of(target.exceptions)}"'] if target.exceptions else []
+        return lines + ([f'{start} -> "!{pattern_of(target.paths)}"'] if target.paths else [])
+
+    def _note_unresolved(self, title: str, target: End) -> None:
+        types = (
+            rule.table("to").texts("dependencyTypes") for rule in self._settings.tables("forbidden")
+        )
+        if not any("npm-no-pkg" in listed for listed in types):
+            reason = "archproof installs nothing, so add `deny undeclared_package` for packages"
+            self._note(title, "weaker", reason)
+        if target.paths or target.exceptions:
+            self._note(title, "stricter", "it holds for every import that leads nowhere")
+
+    def _import_rules(
+        self, title: str, source: Selector, target: End, wanted: set[str], unwanted: set[str]
+    ) -> Iterator[str]:
+        types = (wanted or _TYPES) - unwanted
+        local = End(self._local(target.paths), self._local(target.exceptions))
+        if "local" in types and (local.paths or not target.paths):
+            yield f"deny import {source} -> {self._in_scope(local, _ANY_FILE)}"
+        if "npm" in types and not types.issuperset(_ENTRIES) and not wanted - {"npm", "core"}:
+            self._note(title, "stricter", "it holds for packages however they are declared")
+        yield from self._package_rules(source, target, types)
+        entries = dict.fromkeys(_ENTRIES[name] for name in sorted(types & _ENTRIES.keys()))
+        for entry in entries if "npm" not in types and self._sees_packages else ():
+            if target.paths:
+                raise Unconvertible(f"a rule on {entry} packages cannot name single ones")
+            yield f"deny {entry}_package in {self._sparing(source, target)}"
+            if entry == "dev":
+                self._note_dev(title, source)
+
+    def _note_dev(self, title: str, source: Selector) -> None:
+        patterns = (
+            part.name.removeprefix(REGEX) for part in source.parts[1:] if part.by == "files"
+        )
+        judged = End([source.name.removeprefix(REGEX)] * (source.by == "files"), list(patterns))
+        reason = "a package that is also declared for production, or as a peer, passes"
+        if test := next(
+            (path for path in self._files if is_test(path) and judged.takes(path)), None
+        ):
+            reason += f", and so does any import in a test such as {test}"
+        self._note(title, "weaker", reason)
+
+    def _sparing(self, source: Selector, target: End) -> Selector:
+        names = on_package_names(target.exceptions, npm=True, core=False)
+        # An import of types is named after its package, and never after `@types`.
+        names = [name for name in names if "@types" not in name]
+        spared = [Selector(pattern_of(names), "package")] if names else []
+        return source._replace(exceptions=(*source.exceptions, *spared))
+
+    @cached_property
+    def _sees_packages(self) -> bool:
+        scope = End(self._included, self._excluded)
+        return any("node_modules" in path for path in self._included) or scope.takes(
+            "node_modules/a/index.js"
+        )
+
+    @cached_property
+    def _package_names(self) -> set[str]:
+        facts = (placed.fact for placed in self._survey.package_imports(self._files))
+        return {fact.module or fact.package or "" for fact in facts}
+
+    def _package_rules(
+        self, source: Selector, target: End, types: frozenset[str] | set[str]
+    ) -> list[str]:
+        spared = [
+            b for path in target.exceptions for b in branches(path) if self._may_be_package(b)
+        ]
+        npm, core = "npm" in types and self._sees_packages, "core" in types and not self._included
+        npm &= EVERY_INSTALLED not in on_package_names(spared, npm, core)
+        every = [branch for path in target.paths for branch in branches(path)]
+        paths = [path for path in every if "local" not in types or self._may_be_package(path)]
+        names = on_package_names(paths, npm, core) if target.paths else [_STANDARD] * (not npm)
+        if not (npm or core) or (target.paths and not names):
+            return []
+        spared = on_package_names(spared, npm, core)
+        spared += [_STANDARD] * (not core and not all(name[0] == "^" for name in names or ["."]))
+        return [f"deny import {source} -> {End(names, spared).selector(_ANY_PACKAGE, 'package')}"]
+
+    def _may_be_package(self, expression: str) -> bool:
+        """An expression does not say whether it is meant for files or for packages."""
+        end = End([re.sub(r"\$\d", "", expression)])
+        if "node_modules" in expression or any(map(end.takes, self._package_names)):
+            return True
+        looks_like_a_name = re.fullmatch(r"\^?(?:@[\w-]+/)?[\w@()|:?-]*\$?", expression)
+        return bool(looks_like_a_name) and not any(map(end.takes, self._files))
+
+    def _allowing(self, tables: Sequence[Table]) -> Block:
+        """All is denied, and then each import that is allowed is ignored."""
+        source, ignored, packages = self._source(End()), [], list[str]()
+        for table in tables:
+            origin, to = table.table("from"), table.table("to")
+            types, target = set(to.texts("dependencyTypes")) or _TYPES, _end(to)
+            unknown = [*origin.keys_beside(_PATHS), *to.keys_beside((*_PATHS, "dependencyTypes"))]
+            if unknown := [*unknown, *sorted(types - _TYPES)]:
+                self._note("allowed", "weaker", f"an entry's {', '.join(unknown)} is left out")
+            local = End(self._local(target.paths), self._local(target.exceptions))
+            if "local" in types and (local.paths or not target.paths):
+                ignored.append(f"{_end(origin).selector(_ANY_FILE)} -> {local.selector(_ANY_FILE)}")
+            npm, core = not types.isdisjoint(["npm", *_ENTRIES]), "core" in types
+            named = [
+                path for path in target.paths if "local" not in types or self._may_be_package(path)
             ]
-            self._note(title, "not_converted", "it separates no two groups of today's files")
-            return None
-        because = rule.table.text("comment", "") or None
-        return Block(title, rules, because, None, ignores_types, excuses or (lambda fact: False))
-
-    def _allowing(self, rules: list[_Rule]) -> Iterator[Block]:
-        fine = {(a.part.name, b.part.name) for rule in rules for a, b in rule.pairs(self._cells)}
-        every = product(self._cells, repeat=2)
-        pairs = [(a, b) for a, b in every if (a.part.name, b.part.name) not in fine]
-        self._note("allowed", "weaker", "imports of packages are not limited")
-        if written := flow_rules(self._across("allowed", pairs), self._names):
-            excuses = self._excuses(
-                "allowed", self._settings.choice("allowedSeverity", _SEVERITIES)
-            )
-            ignores_types = not self._options.values.get("tsPreCompilationDeps")
-            yield Block("allowed", written, None, None, ignores_types, excuses or (lambda f: False))
-
-    def _across(self, title: str, pairs: list[tuple[Cell, Cell]]) -> list[Pair]:
-        if inside := [a.part.name for a, b in pairs if a is b and len(a.files) > 1]:
-            self._note(title, "weaker", f"imports within {', '.join(inside)} are not checked")
-        names = ((a.part.name, b.part.name) for a, b in pairs if a is not b)
-        return [(a, b) for a, b in names if a not in self._unread]
-
-    def _excuses(self, title: str, severity: str) -> Callable[[PlacedFact], bool] | None:
-        if severity == "error":
-            return None
-        reason = f"its severity was {severity}. The baseline holds today's cases; a new one fails"
-        self._note(title, "stricter", reason)
-        return lambda fact: True
-
-    def _is_on_no_cycle(self, type_only: bool) -> Callable[[PlacedFact], bool]:
-        imported: dict[str, list[str]] = defaultdict(list)
-        for source, target in self._survey.imports(self._files, type_only):
-            imported[source].append(target)
-
-        @cache
-        def reach(start: str) -> set[str]:
-            seen, pending = {start}, [start]
-            while pending:
-                fresh = set(imported[pending.pop()]) - seen
-                seen |= fresh
-                pending += fresh
-            return seen
-
-        return lambda placed: placed.file not in reach(placed.fact.target_file or "")
-
-    def _package_rules(self, title: str, rule: _Rule) -> list[str]:
-        """A package's path is `node_modules/NAME/…`, and a core module's is its name."""
-        end, globs = rule.target, []
-        words = re.findall(r"[@\w][\w@/.-]*", re.sub(r"\\(.)|\[(.)\]", r"\1\2", end.path))
-        names = [w.rpartition("node_modules")[2].strip("/.") for w in words]
-        used = [imported.fact for imported in self._survey.package_imports(self._files)]
-        names += [fact.package for fact in used]
-        installed = {fact.package for fact in used if not fact.standard}
-
-        def takes(path: str) -> bool:
-            return end.takes(path) and self._scope.takes(path)
-
-        def takes_package(name: str) -> bool:
-            return "npm" in rule.types and takes(f"node_modules/{name}/index.js")
-
-        is_open = takes_package(ANY_NAME)
-        if is_open and not end.path_not and "node_modules" not in self._scope.path_not:
-            globs, names = ["*"], []
-        elif is_open:
-            self._note(title, "weaker", "of the packages, only those in use today are denied")
-        for name in filter(None, dict.fromkeys(names)):
-            is_local = name.partition("/")[0] in self._survey.listing.directories
-            may_be_core = not is_local and name not in installed
-            if takes_package(name):
-                is_scope = name.startswith("@") and "/" not in name
-                is_prefix = not is_open and takes_package(name + ANY_NAME)
-                globs.append(literal(name) + ("*" if is_prefix else "/*" if is_scope else ""))
-            elif "core" in rule.types and may_be_core and takes(name):
-                globs.append(literal(name))
-        if "core" in rule.types and takes(ANY_NAME):
-            self._note(title, "weaker", "not every core module of Node is denied")
-        if globs and rule.to.flag("reachable"):
-            self._note(title, "weaker", "only a direct import of a package fails")
-        users = [cell.part.name for cell in self._cells if rule.source.takes(cell.files[0])]
-        users = [name for name in users if name not in self._unread]
-        problems = {glob: self._packages.problem(glob) for glob in globs}
-        for problem in filter(None, problems.values()):
-            self._note(title, "weaker", problem)
-        globs = [glob for glob, problem in problems.items() if not problem]
-        return [f'deny package {name} -> "{glob}"' for name, glob in product(users, globs)]
+            every = ["node_modules"] * npm + ["^"] * core
+            if names := on_package_names(named if target.paths else every, npm, core):
+                packages += names
+                if any(_end(origin)):
+                    self._note("allowed", "weaker", "a package that some files may use, all may")
+        rules = [f"deny import {source} -> {self._in_scope(End(), _ANY_FILE)}"]
+        if self._sees_packages:
+            rules += [
+                f"deny import {source} -> {End((), packages).selector(_ANY_PACKAGE, 'package')}"
+            ]
+        return Block(
+            "allowed",
+            rules,
+            "Only the imports that are listed are allowed",
+            ignore_type_only=self._ignores_types,
+            ignored_imports=ignored,
+            is_warning=self._settings.choice("allowedSeverity", _SEVERITIES) != "error",
+            is_optional=True,
+        )

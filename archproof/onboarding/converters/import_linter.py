@@ -2,14 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from itertools import permutations, product
+from itertools import combinations, permutations, product
+from typing import NamedTuple
 
 from archproof.diagrams.ordering import top_down
 from archproof.formats.globs import literal, matcher
 from archproof.languages import is_test
 from archproof.model.folders import parent
 from archproof.model.graph import PlacedFact
-from archproof.onboarding.converters.bans import REST, Pair, chain_rules, flow_rules, unread_source
+from archproof.onboarding.converters.bans import (
+    REST,
+    Pair,
+    chain_rules,
+    flow_rules,
+    package_rules,
+    unread_source,
+)
 from archproof.onboarding.converters.modules import (
     Components,
     ModuleIndex,
@@ -78,6 +86,11 @@ def convert(settings: Table, survey: CodeOverview) -> Draft:
         elif not any(difference.rule == contract.title for difference in project.differences):
             contract.note("not_converted", "it forbids nothing among the modules that exist")
     return Draft("", [*components.parts, REST], blocks, differences=project.differences)
+
+
+class _Tier(NamedTuple):
+    modules: list[Named]
+    are_independent: bool
 
 
 class _Project:
@@ -192,11 +205,11 @@ class _Contract:
         because = f"{self._name}. {guidance}" if guidance else self._name
         return Block(name, rules, because, None, self._project.ignores_types, excuses, inside)
 
-    def _globs(self, source: str, target: str) -> Iterator[tuple[str, str]]:
+    def _globs(self, source: str, target: str) -> Iterator[str]:
         """The globs of an ignored import's two ends, if both exist."""
         importers, imported = map(self._project.glob_of, (source, target))
         if importers and imported:
-            yield importers, imported
+            yield f'"{importers}" -> "{imported}"'
         else:
             reason = f"the ignored import '{source} -> {target}' names no module, and is left out"
             self.note("stricter", reason)
@@ -251,8 +264,7 @@ class _Contract:
                 rules = flow_rules(_between(components, pairs), [*components.everything, REST.name])
             else:
                 rules = self._chains(pairs)(components)
-            users = product(components.read(components.of(*sources)), globs)
-            return rules + [f'deny package {name} -> "{glob}"' for name, glob in users]
+            return rules + package_rules(components.read(components.of(*sources)), globs)
 
         return write
 
@@ -266,19 +278,17 @@ class _Contract:
             if self._table.texts("containers")
             else [""]
         )
-        pairs: list[tuple[Named, Named]] = []
-        for prefix in prefixes:
-            higher: list[Named] = []
-            for line in self._table.texts("layers", required=True):
-                tier = []
-                for tail in map(str.strip, line.replace(":", "|").split("|")):
-                    tier += self._named([prefix + tail.strip("()")], optional=tail.startswith("("))
-                pairs += product(tier, higher)
-                pairs += permutations(tier, 2) if "|" in line else ()
-                higher += tier
+        stacks = [list(self._tiers(prefix)) for prefix in prefixes]
         if self._table.flag("exhaustive"):
             self.note("weaker", "it is not exhaustive: a module that is in no layer fails nothing")
-        return self._chains(pairs)
+        return lambda components: [rule for tiers in stacks for rule in _layered(components, tiers)]
+
+    def _tiers(self, prefix: str) -> Iterator[_Tier]:
+        for line in self._table.texts("layers", required=True):
+            modules = []
+            for tail in map(str.strip, line.replace(":", "|").split("|")):
+                modules += self._named([prefix + tail.strip("()")], optional=tail.startswith("("))
+            yield _Tier(modules, are_independent="|" in line)
 
     def _protected(self) -> Rules:
         written = self._table.texts("protected_modules", required=True)
@@ -291,7 +301,7 @@ class _Contract:
             others = components.read(name for name in components.everything if name not in free)
             inner = [components.of(named) for named in protected]
             pairs = [(a, b) for names in inner for a in others if a not in names for b in names]
-            packages = [f'deny package {a} -> "{b}"' for a, b in product(others, globs)]
+            packages = package_rules(others, globs)
             return flow_rules(pairs, [*components.everything, REST.name]) + packages
 
         return write
@@ -327,6 +337,23 @@ class _Contract:
         ends = ((sibling_of[a], sibling_of.get(b, "")) for a, b in imports)
         weights = Counter((a, b) for a, b in ends if a in tiers and b in tiers)
         return "layers " + " > ".join(tiers[tier] for tier in top_down(tiers, weights))
+
+
+def _layered(components: Components, tiers: list[_Tier]) -> list[str]:
+    upwards = [
+        pair for high, low in combinations(tiers, 2) for pair in product(low.modules, high.modules)
+    ]
+    rows = list(filter(None, (components.of(*tier.modules) for tier in tiers)))
+    names = [name for row in rows for name in row]
+    # `layers` cannot say it if one layer lies inside another, or if one cannot be read.
+    if len(rows) > 2 and len(set(names)) == len(names) == len(components.read(names)):
+        rules = ["layers " + "\n     > ".join(map(", ".join, rows)) + " by import_chain"]
+    else:
+        rules = chain_rules(_between(components, upwards), components.families)
+    for tier in (tier for tier in tiers if tier.are_independent):
+        apart = list(permutations(tier.modules, 2))
+        rules += chain_rules(_between(components, apart), components.families)
+    return rules
 
 
 def _between(components: Components, pairs: list[tuple[Named, Named]]) -> Iterator[Pair]:

@@ -10,8 +10,6 @@ import pyjson5
 from archproof.formats.decoding import decode
 from archproof.model.errors import ArchproofError
 
-_SCRIPTS = (".js", ".cjs", ".mjs", ".ts")
-
 
 class Table(NamedTuple):
     path: str
@@ -68,18 +66,11 @@ class Table(NamedTuple):
 
 
 def parse(path: str, content: bytes) -> Table:
-    if path.lower().endswith(_SCRIPTS):
-        script = "import(process.argv[1]).then(m => console.log(JSON.stringify(m.default)))"
-        raise ArchproofError(
-            "invalid_file",
-            f"{path} is a program, and archproof runs none. Save it as JSON and convert that:\n"
-            f"  node -e '{script}' ./CONFIG > .dependency-cruiser.json",
-        )
     text = decode(content)
     try:
         if path.lower().endswith(".toml"):
             return Table(path, tomllib.loads(text))
-        if path.lower().endswith((".json", ".json5", ".jsonc")):
+        if path.lower().endswith((".json", ".json5", ".jsonc", ".eslintrc")):
             value = pyjson5.decode(text)
             return Table(path, value if isinstance(value, dict) else {})
         ini = configparser.ConfigParser(interpolation=None)

@@ -7,7 +7,13 @@ from itertools import product
 from archproof.formats.globs import glob_problem, literal_prefix, matcher
 from archproof.model.folders import join, parent
 from archproof.model.graph import PlacedFact
-from archproof.onboarding.converters.bans import REST, flow_rules, only, unread_source
+from archproof.onboarding.converters.bans import (
+    REST,
+    flow_rules,
+    only,
+    package_rules,
+    unread_source,
+)
 from archproof.onboarding.converters.modules import PYTHON_FILES, Components, ModuleIndex, Named
 from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table, parse
@@ -141,7 +147,7 @@ class _Project:
                     rules.append(only(name, [n for n in everything if n not in (name, *denied)]))
                 else:
                     rules += flow_rules(product([name], denied), everything)
-                rules += [f'deny package {name} -> "{glob}"' for glob in packages]
+                rules += package_rules([name], packages)
         return rules
 
     def _is_checked(self, module: str) -> bool:

@@ -22,8 +22,8 @@ from archproof.policy.analysis.session import OutOfBudget, Session
 from archproof.policy.analysis.steps import WitnessStep, described, ignored_beyond, ignored_kinds
 from archproof.policy.analysis.universe import Ownership, SpecSide, Universe, WitnessPlace
 from archproof.spec.declarations import Spec
-from archproof.spec.entities import is_router
-from archproof.spec.rules import Rule, StateMachine, selectors_of
+from archproof.spec.entities import declarations_for, is_router
+from archproof.spec.rules import LABEL_KINDS, Rule, StateMachine, selectors_of
 
 Outcome = Literal["only_tightens", "loosens", "undecided"]
 _SELECTION = "the rule no longer selects all that it did"
@@ -62,6 +62,7 @@ class _SpecComparison:
 
     def run(self, code: components.CodeSummary) -> _Results:
         kept = {_meaning(rule) for rule in self._new.rules}
+        optional = kept - {_meaning(rule) for rule in self._new.rules if not rule.is_optional}
         same_lists = _allow_lists(self._old) == _allow_lists(self._new)
         yield from services.compare_selections(self._old, self._new)
         for rule in self._old.rules:
@@ -71,6 +72,10 @@ class _SpecComparison:
                 continue
             is_kept = _meaning(rule) in kept and (same_lists or not _is_allow_list(rule))
             is_judged = rule.traits.judge and rule.level != "services"
+            if is_judged and not is_kept and _has_undeclared_label(rule, self._old):
+                yield Open(rule, "the repository's files say which components it selects")
+            if not rule.is_optional and _meaning(rule) in optional and _may_match_nothing(rule):
+                yield Loosening(rule, "one of its ends matches nothing", ["it is now optional"])
             if is_judged and not (self._same_ground and is_kept):
                 try:
                     yield from list(self._rule(rule)) or self._blind_spots(rule)
@@ -232,8 +237,17 @@ def _by_ignoring(rule: Rule, heirs: Sequence[Rule]) -> Loosening:
 
 
 def _meaning(rule: Rule) -> tuple[object, ...]:
-    ignored = frozenset(imported[:2] for imported in rule.ignored_imports)
+    ignored = frozenset(str(imported) for imported in rule.ignored_imports)
     return rule.kind, rule.body, frozenset(ignored_kinds(rule)), ignored, rule.on_symbols
+
+
+def _has_undeclared_label(rule: Rule, spec: Spec) -> bool:
+    parts = (part for whole in selectors_of(rule.body) for part in whole.parts)
+    return any(p.by in LABEL_KINDS and not declarations_for(p, spec.components) for p in parts)
+
+
+def _may_match_nothing(rule: Rule) -> bool:
+    return any(s.has_patterns or s.by in LABEL_KINDS for s in rule.required_selectors)
 
 
 def _ground(spec: Spec, with_owners: bool) -> list[object]:

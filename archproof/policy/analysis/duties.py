@@ -50,14 +50,22 @@ def duties_of(rule: Rule, side: SpecSide, universe: Universe) -> list[Duty] | No
             return [Duty([(kind, *body)], [side.files_of(select(rules.Selector(scope)))])]
         case _ if rule.traits.reads == "files":
             # The same rule is stronger if it ignores less.
-            ignored = frozenset(line[:2] for line in rule.ignored_imports)
+            ignored = frozenset(str(line) for line in rule.ignored_imports)
+            selectors = rules.selectors_of(body)
+            # Patterns are compared as text, and components by their files.
             arguments = [field for field in body if isinstance(field, str)]
+            is_textual = any(selector.has_patterns for selector in selectors)
+            arguments += map(str, selectors if is_textual else ())
             weakest_first: list[tuple[object, ...]] = [
                 (kind, *arguments, skips_types, lines)
                 for skips_types in dict.fromkeys([rule.ignore_type_only, False])
                 for lines in dict.fromkeys([ignored, frozenset()])
             ]
-            return [Duty(weakest_first, [side.files_of(select(*rule.sources))])]
+            if len(rule.sources) == len(selectors):
+                return [Duty(weakest_first, [side.files_of(select(*selectors))])]
+            # Only rules with one target may add their sources up.
+            demands = [(*demand, str(selectors[1])) for demand in weakest_first]
+            return [Duty(demands, [side.files_of(select(selector)) for selector in selectors])]
         case rules.BeforeRule(workflow, first, second):
             return [Duty([(kind, first, second)], [side.files_of(select(workflow))])]
     return None

@@ -53,5 +53,5 @@ def ignored_beyond(rule: Rule, other: Rule) -> list[IgnoredImport]:
 
     Globs are compared as text.
     """
-    known = {line[:2] for line in other.ignored_imports}
-    return [line for line in rule.ignored_imports if line[:2] not in known]
+    known = {str(line) for line in other.ignored_imports}
+    return [line for line in rule.ignored_imports if str(line) not in known]

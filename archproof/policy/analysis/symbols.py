@@ -38,6 +38,6 @@ def compare(rule: Rule, old: Spec, new: Spec) -> Iterator[Loosening | Open]:
 
 
 def _is_as_strict(other: Rule, rule: Rule) -> bool:
-    ignored = [{line[:2] for line in each.ignored_imports} for each in (other, rule)]
+    ignored = [{str(line) for line in each.ignored_imports} for each in (other, rule)]
     is_same = other.kind == rule.kind and other.body == rule.body
     return is_same and other.ignore_type_only <= rule.ignore_type_only and ignored[0] <= ignored[1]

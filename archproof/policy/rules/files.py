@@ -9,6 +9,7 @@ from archproof.model.statements import statement
 from archproof.model.text import counted
 from archproof.model.violations import Advice
 from archproof.policy import solver
+from archproof.policy.file_sets import selected_files, selected_in_scope, unmatched_patterns
 from archproof.policy.findings import Finding, OffendingPaths, Outcome, hops_along
 from archproof.policy.network import NoOtherCycle, path_to
 from archproof.policy.reader import View
@@ -20,6 +21,7 @@ from archproof.spec.rules import Rule
 
 def judge_cycles(rule: Rule, view: View) -> Outcome:
     """A cycle counts if one of its files is selected, wherever the others lie."""
+    yield from unmatched_patterns(rule, view)
     selected, network = selected_files(rule, view), view.file_imports()
     # A cycle through a file in scope lies within that file's reach, so nothing else is read.
     starts = selected.keys() if view.reader.scope is None else view.reader.scope
@@ -39,7 +41,7 @@ def judge_cycles(rule: Rule, view: View) -> Outcome:
             name=(rule.kind, first),
             key=(rule.block, rule.kind),
             source=selected[first],
-            target=selected[first],
+            target=selected[first] or first,
             message=f"'{first}' and {others} import each other in a cycle",
             predicate=network.predicate,
             hops=hops_along(network, path_to(first, network.explore([first], outside), [first])),
@@ -49,6 +51,7 @@ def judge_cycles(rule: Rule, view: View) -> Outcome:
 
 def judge_orphans(rule: Rule, view: View) -> Outcome:
     """An import of any confidence shows that a file is in use, so each of them counts here."""
+    yield from unmatched_patterns(rule, view)
     reader, outline = view.reader, view.entities.outline
     selected = selected_in_scope(rule, view)
     lone = [record.path for record in reader.read(selected) if _may_be_orphan(record, view)]
@@ -66,12 +69,13 @@ def judge_orphans(rule: Rule, view: View) -> Outcome:
     for path in (path for path in lone if path not in imported):
         orphan = statement(repo_id, selected[path], "no other file", path, said)
         fix = f"Delete {path}, or import it. If a tool loads it by name, take it out of the rule."
-        advice = Advice("remove_dependency", [selected[path]], {path: "is an orphan"}, fix)
+        advice = removal(selected[path], {path: "is an orphan"}, fix)
         message = f"'{path}' imports nothing, and nothing imports it"
         yield from refuted(rule, "orphan_violation", "orphan", orphan, message, advice)
 
 
 def judge_unresolved(rule: Rule, view: View) -> Outcome:
+    yield from unmatched_patterns(rule, view)
     selected, repo_id = selected_in_scope(rule, view), view.reader.graph.repo_id
     for record in view.reader.read(selected):
         path, component = record.path, selected[record.path]
@@ -80,21 +84,9 @@ def judge_unresolved(rule: Rule, view: View) -> Outcome:
             said = Fact("declaration", gap.line or 1, gap.message)
             placed = statement(repo_id, component, gap.message, path, said, number=number)
             fix = "Correct the import, or commit the file if it is generated."
-            advice = Advice("remove_dependency", [component], {path: "holds the import"}, fix)
+            advice = removal(component, {path: "holds the import"}, fix)
             violation = "unresolved_import_violation"
             yield from refuted(rule, violation, "unresolved", placed, gap.message, advice)
-
-
-def selected_files(rule: Rule, view: View) -> dict[str, str]:
-    """Maps each code file that the rule selects to the first of its selected components."""
-    components = sorted(view.entities.select(*rule.sources), reverse=True)
-    files = view.entities.outline.files
-    return dict(sorted({path: name for name in components for path in files[name]}.items()))
-
-
-def selected_in_scope(rule: Rule, view: View) -> dict[str, str]:
-    selected, scope = selected_files(rule, view), view.reader.scope
-    return {path: name for path, name in selected.items() if scope is None or path in scope}
 
 
 def _imports(record: FileRecord) -> Sequence[PlacedFact]:
@@ -110,6 +102,10 @@ def _may_be_orphan(record: FileRecord, view: View) -> bool:
     if style.imports_folders and len(outline.files_at(parent(path) or ".")) > 1:
         return False  # the files of such a folder use each other with no import
     return record.status == "read" and not record.gaps and not _imports(record)
+
+
+def removal(component: str | None, files: dict[str, str], fix: str) -> Advice:
+    return Advice("remove_dependency", [component] if component else [], files, fix)
 
 
 def refuted(

@@ -36,7 +36,7 @@ def judge(rule: Rule, view: View) -> Outcome:
     sources, outline = view.entities.select(rule.body.source), view.entities.outline
     network.load(sources)
     names = {
-        name: _named(outline, facts[0])
+        name: named_package(outline, facts[0])
         for source in sources
         for name, facts in network.links[source].items()
     }
@@ -82,7 +82,7 @@ def _imports_and_uses(view: View, glob: str) -> Network:
         denied = {
             (fact.file, fact.fact.module)
             for facts in links.values()
-            if is_denied(glob, _named(outline, facts[0]))
+            if is_denied(glob, named_package(outline, facts[0]))
             for fact in facts
             if fact.fact.confidence == "definite"
         }
@@ -156,7 +156,7 @@ def _ending_at(part: str, placed: PlacedFact) -> PlacedFact:
     return _ImportOfPart(*placed._replace(fact=fact._replace(data=ImportData(part))))
 
 
-def _named(outline: Outline, placed: PlacedFact) -> PackageRef:
+def named_package(outline: Outline, placed: PlacedFact) -> PackageRef:
     """To Node, `fs` and `node:fs` are one module. To open a namespace is to import `<it>.*`."""
     package, style = placed.fact.imported, outline.import_style(placed.file)
     if style.opens_namespaces:
@@ -171,6 +171,6 @@ def _imported_name(outline: Outline, placed: PlacedFact) -> list[str]:
     """Returns one name for all the imports that a glob cannot tell apart."""
     if placed.fact.package is None:
         return []
-    package = _named(outline, placed)
+    package = named_package(outline, placed)
     mark = "!" if package.standard else ""
     return [" ".join([package.name, package.module, *package.symbols]) + mark]

@@ -28,6 +28,11 @@ def with_level(written: WrittenRule, scope: Declarations) -> WrittenRule:
 
 
 def check_rule(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
+    if any(use.selector.has_patterns for use in written.selectors):
+        from archproof.spec.checks.file_patterns import check_patterns
+
+        if not check_patterns(written, problems):
+            return
     if written.rule.on_symbols:
         from archproof.spec.checks.symbol_sets import check_symbol_rule
 
@@ -88,7 +93,7 @@ def _check_on_components(written: WrittenRule, scope: Declarations, problems: Pr
             problems.error(use.name, message, "name a component")
         elif scope.may_lack("component"):
             continue
-        elif selector.by in LABEL_KINDS and not scope.components_of(selector):
+        elif selector.by in LABEL_KINDS and not scope.components:
             message = f"this rule is on components, and none has the {selector.by} {use.name}"
             problems.error(use.name, message, "for all services, write 'service *' and not '*'")
         elif scope.components_of(selector) and not scope.components_of(use.selector):

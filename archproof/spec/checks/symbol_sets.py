@@ -4,7 +4,7 @@ from archproof.model.refs import family_of
 from archproof.spec.checks.scope import Declarations
 from archproof.spec.declarations import SymbolSet, selectors_behind
 from archproof.spec.problems import Problems
-from archproof.spec.rules import LABEL_KINDS, MAP_KINDS, Independent, Selector
+from archproof.spec.rules import LABEL_KINDS, MAP_KINDS, PATTERN_KINDS, Independent, Selector
 from archproof.spec.syntax import WrittenRule
 from archproof.spec.tokens import quoted
 
@@ -41,6 +41,8 @@ def _problem(selector: Selector, scope: Declarations) -> str | None:
     is_infrastructure = scope.keyword_of(family_of(selector.name)) in ("node", "resource")
     if selector.by in (*MAP_KINDS, "resource") or (selector.by == "name" and is_infrastructure):
         return f"{quoted(selector)} has no symbols, so it cannot stand beside any"
+    if selector.by in PATTERN_KINDS:
+        return f"{quoted(selector)} cannot stand beside symbols. Name a component"
     is_unmatched = selector.by in LABEL_KINDS and not scope.components_of(selector)
     if is_unmatched and not scope.may_lack("component"):
         return f"no component has the {selector.by} {quoted(selector.name)}"

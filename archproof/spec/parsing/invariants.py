@@ -1,19 +1,21 @@
 """`invariant` blocks."""
 
-from collections.abc import Callable
-from typing import Literal
+from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import chain, combinations, islice, product
+from typing import Literal, get_args
 
 from archproof.model.text import printable
 from archproof.spec import rules
 from archproof.spec.parsing.cursor import Cursor
-from archproof.spec.parsing.entities import glob
 from archproof.spec.parsing.rule_blocks import (
     GROUPS,
     edge,
     named,
+    path_pattern,
     selector,
     warn_of_empty_block,
-    written_rule,
+    written_rules,
 )
 from archproof.spec.patterns import package_problem, range_problem, registry_name_problem
 from archproof.spec.rules import RuleBody, Selector
@@ -22,13 +24,24 @@ from archproof.spec.tokens import Token
 from archproof.spec.vocabulary import KEYWORDS
 
 # These open a line, and are also free to be names.
-_UNRESERVED_OPENERS = ("layers", "independent", "only", "max", "ignore", "because", "severity")
+_UNRESERVED_OPENERS: tuple[str, ...] = (
+    "layers",
+    "independent",
+    "only",
+    "max",
+    "ignore",
+    "because",
+    "severity",
+)
+_UNRESERVED_OPENERS += ("optional",)
 _OPENERS = ("deny", "require", *_UNRESERVED_OPENERS)
 _MAY_FOLLOW_A_NAME = KEYWORDS.difference(GROUPS, ("service", "tag")).union(
     _UNRESERVED_OPENERS, ("without", "outside", "implemented_by", "except")
 )
 _STORES: tuple[Literal["datastore", "table"], ...] = ("datastore", "table")
 MAX_HOPS = 50
+MAX_PAIRS = 10_000
+_Maker = Callable[[Selector, Selector], RuleBody]
 
 
 def invariant(cursor: Cursor, name: Token) -> Block:
@@ -37,6 +50,7 @@ def invariant(cursor: Cursor, name: Token) -> Block:
     ignored: list[rules.IgnoredImport] = []
     ignored_kinds: set[str] = set()
     severities: list[str] = []
+    optional = [False]
 
     def read_line(_: Cursor) -> None:
         if cursor.accept("because"):
@@ -45,13 +59,16 @@ def invariant(cursor: Cursor, name: Token) -> Block:
             severities.append(cursor.expect("warn", "error"))
             if len(set(severities)) > 1:
                 cursor.problems.error(cursor.previous, f"{name} has two severities", "keep one")
+        elif cursor.accept("optional"):
+            cursor.expect(":")
+            optional.append(cursor.expect("true", "false") == "true")
         elif cursor.accept("ignore"):
             if (kind := cursor.expect("type_only", "import", "calls", "messages")) == "import":
                 ignored.append(_ignored_import(cursor))
             else:
                 ignored_kinds.add(kind)
         else:
-            written.append(written_rule(cursor, name, _rule))
+            written.extend(written_rules(cursor, name, _line))
 
     cursor.block(read_line, _at_line, semicolons=True)
     if not written:
@@ -67,6 +84,7 @@ def invariant(cursor: Cursor, name: Token) -> Block:
                     ignore_calls="calls" in ignored_kinds,
                     ignore_messages=not ignored_kinds.isdisjoint(("calls", "messages")),
                     is_warning="warn" in severities,
+                    is_optional=optional[-1],
                 )
             )
             for selector in written
@@ -75,9 +93,14 @@ def invariant(cursor: Cursor, name: Token) -> Block:
 
 
 def _ignored_import(cursor: Cursor) -> rules.IgnoredImport:
-    source = glob(cursor)
+    def exceptions() -> tuple[str, ...]:
+        is_narrowed = cursor.accept("except")
+        return cursor.separated(",", lambda: path_pattern(cursor).value) if is_narrowed else ()
+
+    source, from_source = path_pattern(cursor), exceptions()
     cursor.expect("->")
-    return rules.IgnoredImport(source.value, glob(cursor).value, source.span)
+    target = path_pattern(cursor)
+    return rules.IgnoredImport(source.value, target.value, (from_source, exceptions()), source.span)
 
 
 def _at_line(cursor: Cursor) -> bool:
@@ -92,6 +115,39 @@ def _at_line(cursor: Cursor) -> bool:
     )
 
 
+def _line(cursor: Cursor) -> list[RuleBody]:
+    """Reads a rule, or one of the short forms for several."""
+    if cursor.at("deny") and (kind := cursor.peek().text) in (*_ON_PAIRS, "package"):
+        cursor.phrase("deny", kind)
+        wanted: EntityKind = "entity" if kind in ("flow", "reach") else "component"
+        sources = cursor.separated(",", lambda: selector(cursor, wanted))
+        cursor.expect("->")
+        if kind == "package":
+            pattern = _package(cursor)
+            return [rules.DenyPackage(source, pattern) for source in sources]
+        targets = cursor.separated(",", lambda: selector(cursor, wanted))
+        return _for_each(cursor, _ON_PAIRS[kind], product(sources, targets))
+    body = _rule(cursor)
+    if not (isinstance(body, rules.Layers | rules.Independent) and cursor.accept("by")):
+        return [body]
+    cursor.expect("import_chain")
+    if isinstance(body, rules.Independent):
+        # The members of one family must not import each other either.
+        return _for_each(cursor, _chain, product(body.members, repeat=2))
+    upwards = (product(lower, higher) for higher, lower in combinations(body.tiers, 2))
+    return _for_each(cursor, _chain, chain.from_iterable(upwards))
+
+
+def _for_each(
+    cursor: Cursor, make: _Maker, pairs: Iterable[tuple[Selector, Selector]]
+) -> list[RuleBody]:
+    taken = list(islice(pairs, MAX_PAIRS + 1))
+    if len(taken) > MAX_PAIRS:
+        message = f"this line stands for more than {MAX_PAIRS:,} rules"
+        raise cursor.fail(cursor.previous, message, "select by a family, a role or a tag")
+    return [make(source, target) for source, target in dict.fromkeys(taken)]
+
+
 def _rule(cursor: Cursor) -> RuleBody:
     if cursor.at("allow"):
         hint = "what no rule denies is allowed; for an allow-list write 'only A -> B, C'"
@@ -101,7 +157,9 @@ def _rule(cursor: Cursor) -> RuleBody:
         raise cursor.unexpected("a rule", hint)
     match cursor.expect(*_OPENERS, what="a rule"):
         case "deny":
-            return _DENIALS[cursor.expect(*_DENIALS, what="something to deny")](cursor)
+            # `_line` has taken the first few. They are listed for the hint on a misspelt one.
+            kinds = (*_ON_PAIRS, "package", *_DENIALS)
+            return _DENIALS[cursor.expect(*kinds, what="something to deny")](cursor)
         case "require" if _at_subject(cursor):
             subjects = cursor.separated(",", lambda: selector(cursor, "component"))
             return rules.RequireSymbolsIn(subjects, _inside(cursor))
@@ -124,7 +182,9 @@ def _rule(cursor: Cursor) -> RuleBody:
 def _selectors(cursor: Cursor, wanted: EntityKind, separators: str = "','") -> tuple[Selector, ...]:
     selectors = cursor.separated(",", lambda: selector(cursor, wanted))
     following = cursor.token
-    if not (following.starts_line or cursor.at(">", ";", *_OPENERS) or cursor.at_end_of_block()):
+    if not (
+        following.starts_line or cursor.at(">", ";", "by", *_OPENERS) or cursor.at_end_of_block()
+    ):
         raise cursor.unexpected(f"{separators} or the next rule", near=_OPENERS)
     return selectors
 
@@ -186,13 +246,20 @@ def _use(cursor: Cursor) -> RuleBody:
     return rules.DenyUse(source, name, spared)
 
 
-def _package(cursor: Cursor) -> RuleBody:
-    source = selector(cursor, "component")
-    cursor.expect("->")
+def _package(cursor: Cursor) -> str:
     pattern = cursor.string("a glob")
     if problem := package_problem(pattern.value):
         cursor.problems.error(pattern, printable(problem))
-    return rules.DenyPackage(source, pattern.value)
+    return pattern.value
+
+
+def _chain(source: Selector, target: Selector) -> RuleBody:
+    is_on_files = source.has_patterns or target.has_patterns
+    return (rules.DenyFileChain if is_on_files else rules.DenyImportChain)(source, target)
+
+
+def _entry(entry: rules.PackageEntry, cursor: Cursor) -> RuleBody:
+    return rules.DenyPackageEntry(entry, _inside(cursor))
 
 
 def _version(cursor: Cursor) -> RuleBody:
@@ -251,20 +318,21 @@ def _implemented_by(cursor: Cursor) -> RuleBody:
     return rules.RequireContractImplementedBy(contract, named(cursor, "component"))
 
 
+_ON_PAIRS: dict[str, _Maker] = {
+    "flow": rules.DenyFlow,
+    "reach": rules.DenyReach,
+    "import": rules.DenyImport,
+    "import_chain": _chain,
+}
 _DENIALS: dict[str, Callable[[Cursor], RuleBody]] = {
-    "flow": lambda cursor: rules.DenyFlow(*edge(cursor)),
-    "reach": lambda cursor: rules.DenyReach(*edge(cursor)),
     "cycle": lambda cursor: rules.DenyCycle(_among(cursor)),
     "file_cycle": lambda cursor: rules.DenyFileCycle(_inside(cursor)),
     "orphan": lambda cursor: rules.DenyOrphan(_inside(cursor)),
     "unresolved_import": lambda cursor: rules.DenyUnresolvedImport(_inside(cursor)),
-    "undeclared_package": lambda cursor: rules.DenyUndeclaredPackage(_inside(cursor)),
-    "dev_package": lambda cursor: rules.DenyDevPackage(_inside(cursor)),
+    **{f"{entry}_package": partial(_entry, entry) for entry in get_args(rules.PackageEntry)},
     "shared": _shared,
-    "package": _package,
     "symbols": _symbols,
     "use": _use,
-    "import_chain": lambda cursor: rules.DenyImportChain(*edge(cursor, "component")),
     "path_without_via": _flow_via,
     "dataflow": lambda cursor: rules.DenyDataFlow(*_data_edge(cursor)),
     "data_path_without_via": _data_flow_via,

@@ -1,12 +1,22 @@
 """What all blocks of rules share: selectors, and the step from a body to a `Rule`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
+from archproof.formats.path_patterns import is_regex, path_pattern_problem
 from archproof.model.text import printable
 from archproof.spec.parsing.cursor import Cursor
-from archproof.spec.patterns import selector_problem
-from archproof.spec.rules import LABEL_KINDS, MAP_KINDS, Effect, Rule, RuleBody, Selector, id_of
+from archproof.spec.patterns import package_problem, selector_problem
+from archproof.spec.rules import (
+    LABEL_KINDS,
+    MAP_KINDS,
+    Effect,
+    Rule,
+    RuleBody,
+    Selector,
+    id_of,
+    selectors_of,
+)
 from archproof.spec.syntax import EntityKind, SelectorUse, WrittenRule
 from archproof.spec.tokens import Token
 from archproof.spec.vocabulary import KEYWORDS
@@ -41,6 +51,15 @@ def selector(cursor: Cursor, wanted: EntityKind = "entity") -> Selector:
 def _simple_selector(cursor: Cursor, wanted: EntityKind) -> Selector:
     if cursor.at("*"):
         return _used(cursor, wanted, Selector("*", "all"), cursor.take())
+    if cursor.token.kind == "string":
+        pattern = path_pattern(cursor)
+        return _used(cursor, wanted, Selector(pattern.value, "files"), pattern)
+    if cursor.peek().kind == "string" and cursor.accept("package"):
+        pattern = cursor.take()
+        check = path_pattern_problem if is_regex(pattern.value) else package_problem
+        if problem := check(pattern.value):
+            cursor.problems.error(pattern, printable(problem))
+        return _used(cursor, wanted, Selector(pattern.value, "package"), pattern)
     for kind in (*LABEL_KINDS, *MAP_KINDS):
         # Unless it is one of aglang's keywords, the word alone is a component's name.
         has_pattern = cursor.peek().kind == "string" or cursor.peek().text == "*"
@@ -55,6 +74,13 @@ def _simple_selector(cursor: Cursor, wanted: EntityKind) -> Selector:
             name = cursor.word(f"a {group}")
             return _used(cursor, wanted, Selector(name.text, group), name)
     return named(cursor, wanted)
+
+
+def path_pattern(cursor: Cursor) -> Token:
+    pattern = cursor.string("a glob")
+    if problem := path_pattern_problem(pattern.value):
+        cursor.problems.error(pattern, printable(problem))
+    return pattern
 
 
 def named(cursor: Cursor, wanted: EntityKind) -> Selector:
@@ -75,13 +101,28 @@ def at_rule(cursor: Cursor) -> bool:
 
 
 def written_rule(cursor: Cursor, block: Token, read: Callable[[Cursor], RuleBody]) -> WrittenRule:
+    return written_rules(cursor, block, lambda _: [read(cursor)])[0]
+
+
+def written_rules(
+    cursor: Cursor, block: Token, read: Callable[[Cursor], Sequence[RuleBody]]
+) -> list[WrittenRule]:
+    """One line may be short for several rules. Each keeps the id that it would have alone."""
     first, start, uses_before = cursor.token, cursor.position, len(cursor.uses)
-    body = read(cursor)
-    whole = first.through(cursor.previous)
-    rule = Rule(id_of(block.text, body), block.text, body, cursor.text_since(start), whole.span)
+    bodies = read(cursor)
+    whole, text = first.through(cursor.previous), cursor.text_since(start)
     uses = [use for use in cursor.uses[uses_before:] if isinstance(use, SelectorUse)]
-    selectors = tuple(use for use in uses if not use.is_exception)
-    return WrittenRule(rule, whole, selectors, tuple(use for use in uses if use.is_exception))
+    written = []
+    for body in bodies:
+        own = selectors_of(body)
+        parts = {*own, *(part for selector in own for part in selector.exceptions)}
+        used = [use for use in uses if len(bodies) == 1 or use.selector in parts]
+        selectors = tuple(use for use in used if not use.is_exception)
+        rule = Rule(id_of(block.text, body), block.text, body, text, whole.span)
+        written.append(
+            WrittenRule(rule, whole, selectors, tuple(u for u in used if u.is_exception))
+        )
+    return written
 
 
 def warn_of_empty_block(cursor: Cursor, name: Token) -> None:

@@ -13,7 +13,6 @@ from urllib.parse import quote_plus
 
 import yaml
 
-from archproof.deployment.gateways.patterns import compiled
 from archproof.deployment.kubernetes.helm.values import (
     UNKNOWN,
     as_text,
@@ -23,6 +22,7 @@ from archproof.deployment.kubernetes.helm.values import (
     value_at,
 )
 from archproof.deployment.kubernetes.resources import Unreadable
+from archproof.formats.regexes import compiled
 from archproof.formats.yaml_tree import documents_of
 from archproof.model.errors import ArchproofError
 

@@ -2,7 +2,6 @@
 
 import re
 
-from archproof.deployment.gateways.patterns import compiled
 from archproof.extract.endpoints.evaluation.alternatives import either, find
 from archproof.extract.endpoints.evaluation.interpreter import Call, Interpreter
 from archproof.extract.endpoints.evaluation.texts import first_literal, literals, map_known_parts
@@ -18,6 +17,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Value,
 )
 from archproof.extract.endpoints.findings.routers import DOUBT
+from archproof.formats.regexes import compiled
 from archproof.languages import ir
 
 TEMPLATE = "<template>"  # the field in which an attribute or a Carter module keeps its path
