@@ -147,6 +147,7 @@ def _masked(
         implements=tuple(contract for contract in component.implements if contract in contracts),
         handles=component.handles,
         optional=component.optional,
+        exclusive=component.exclusive,
         tags=tuple(tag for tag in component.tags if words_in([tag]) <= words),
     )
 

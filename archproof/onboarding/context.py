@@ -70,6 +70,8 @@ def _component(component: Component) -> str:
         parts.append(f"public: {', '.join(map(_code, component.public))}")
     if component.tags:
         parts.append(f"tags: {', '.join(map(_code, component.tags))}")
+    if component.exclusive:
+        parts.append("wherever they lie")
     if component.optional:
         parts.append("may have no file")
     for key in ("role", "layer", "owner", "repo"):

@@ -24,6 +24,8 @@ class Part(NamedTuple):
     is_family: bool = False
     comment: str | None = None
     optional: bool = False
+    exclusive: bool = False
+    public: Sequence[str] = ()
 
 
 class Block(NamedTuple):
@@ -84,6 +86,13 @@ def any_of(globs: Iterable[str]) -> str:
     return f"{{{','.join([first, *others])}}}" if others else first
 
 
+def spelt(name: str) -> str:
+    """A component or a family's member, as a rule has to write it."""
+    family, _, member = name.partition(".")
+    is_word = member.isascii() and member.isidentifier()
+    return name if not member or is_word else f'{family}."{member}"'
+
+
 def name_from(text: str, fallback: str) -> str:
     """A name in upper camel case, so that it cannot be a keyword."""
     plain = unicodedata.normalize("NFKD", text).encode("ascii", "ignore").decode()
@@ -115,10 +124,9 @@ def distinct_names(trails: Sequence[Sequence[str]], fallback: str) -> list[str]:
 def _component(part: Part, width: int) -> Iterator[str]:
     yield from _comment(part.comment or "")
     keys = [f'{"each" if part.is_family else "paths"}: "{part.glob}"']
-    if part.exclude:
-        keys.append("exclude: " + ", ".join(f'"{glob}"' for glob in part.exclude))
-    if part.optional:
-        keys.append("optional: true")
+    for key, globs in (("exclude", part.exclude), ("public", part.public)):
+        keys += [f"{key}: " + ", ".join(f'"{glob}"' for glob in globs)] if globs else []
+    keys += ["exclusive: true"] * part.exclusive + ["optional: true"] * part.optional
     line = f"component {part.name:<{width}} {{ {' '.join(keys)} }}"
     if len(line) <= _WIDTH or len(keys) == 1:
         yield line

@@ -1,30 +1,45 @@
 """Tells the product's code from what only supports it: tests, examples and build scripts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from archproof.formats.globs import matcher
+from archproof.formats.globs import literal, matcher
+from archproof.languages import BY_SUFFIX, suffix_of
+from archproof.languages.manifests import nearest_folder
 from archproof.model.folders import parent, upwards
-from archproof.onboarding.drafts import below
+from archproof.onboarding.drafts import Part, any_of, below
+from archproof.onboarding.survey import CodeOverview
 
 _MANIFEST = re.compile(
-    r"package\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml"
+    r"package\.json|project\.json|pyproject\.toml|setup\.(py|cfg)|go\.mod|Cargo\.toml|pom\.xml"
     r"|build\.gradle(\.kts)?|Package\.swift|.*\.csproj"
 )
+# By ecosystem. A draft has these even while they match nothing, so a first test is no product.
+_TESTS = {
+    "pypi": ("**/tests/**", "**/test_*.py", "**/*_test.py", "**/conftest.py"),
+    "npm": ("**/__tests__/**", "**/*.test.*", "**/*.spec.*"),
+    "go": ("**/*_test.go", "**/testdata/**"),
+    "cargo": ("**/tests/**", "**/tests.rs"),
+    "maven": ("**/src/*Test/**", "**/src/test*/**", "**/src/androidTest*/**"),
+    "nuget": ("**/*Tests/**", "**/*.Test/**"),
+    "swiftpm": ("**/*Tests/**",),
+}
 _ANYWHERE = (
-    *(f"**/{name}/**" for name in ("test", "tests", "__tests__", "__mocks__", "e2e", "testdata")),
-    *("**/*Tests/**", "**/*.Test/**", "**/src/*Test/**", "**/testFixtures/**", "**/src/it/**"),
-    *("**/test_*.py", "**/*_test.py", "**/tests.py", "**/conftest.py", "**/*_test.go"),
-    *("**/tests.rs", "**/*.test.*", "**/*.spec.*", "**/*.e2e-spec.*", "**/*.stories.*"),
+    *(f"**/{name}/**" for name in ("test", "tests", "__mocks__", "e2e", "*-e2e", ".storybook")),
+    *(glob for globs in _TESTS.values() for glob in globs),
+    *("**/src/it/**", "**/tests.py", "**/*.e2e-spec.*", "**/*.stories.*", "**/test-setup.*"),
     *("**/*.gradle.kts", "**/module-info.java", "**/Package.swift"),
     *("**/node_modules/**", "**/vendor/**", "**/third_party/**"),
 )
+_FOR_TESTS = re.compile(r"(?:^|[/._-])(?:test|testing|testkit)(?:$|[_-][^/]*$)", re.IGNORECASE)
+_STRAY = 0.02  # the largest share of the code that may lie outside all projects and be tooling
 # Deeper in a tree these names mean other things, as in com/example or app/app.config.ts.
 _AT_THE_TOP = (
     *(f"{name}/**" for name in ("doc", "docs", "example", "examples", "samples", "fixtures")),
     *(f"{name}/**" for name in ("bench", "benches", "benchmark", "benchmarks", "fuzz", "cypress")),
     *(f"{name}/**" for name in ("scripts", "tools", "buildSrc", "build-logic", "dist")),
     *("setup.py", "noxfile.py", "build.rs", "*.config.*", "*.conf.js", "gulpfile.*"),
+    *("*.preset.js", ".*.{js,cjs,mjs}"),
 )
 
 
@@ -33,7 +48,63 @@ def project_folders(paths: Iterable[str]) -> set[str]:
     return {parent(path) for path in paths if _MANIFEST.fullmatch(path.rpartition("/")[2])}
 
 
-def support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str]]:
+def product_and_support(survey: CodeOverview) -> tuple[list[str], Part]:
+    """Returns the product's readable files, and the component for all that supports them."""
+    # A rule cannot start from code that is not read, so such files shape no component.
+    readable, projects = set(survey.readable(survey.code)), project_folders(survey.listing.files)
+
+    def outside(globs: Mapping[str, list[str]]) -> list[str]:
+        return sorted(readable.difference(*globs.values()))
+
+    support = _support_globs(survey.code, projects)
+    support |= _tooling(outside(support), projects)
+    # A folder called `tools` is part of the product if the product imports it.
+    product: list[str] = []
+    while product != (product := outside(support)):
+        imported = {target for _, target in survey.imports(product)}
+        support = {
+            glob: files
+            for glob, files in support.items()
+            if glob in _ANYWHERE or imported.isdisjoint(files)
+        }
+    ecosystems = {BY_SUFFIX[suffix_of(path)].ecosystem for path in readable}
+    usual = [glob for ecosystem in sorted(ecosystems) for glob in _TESTS[ecosystem]]
+    if not product:  # a repository of tests or examples has no other product
+        product, support = sorted(readable), {}
+        usual = [glob for glob in usual if not any(map(matcher(glob), product))]
+    glob = _one_glob([*support, *usual] or ["**/fixtures/**"])
+    comment = "Tests, examples and build scripts, wherever they lie."
+    return product, Part("Support", glob, comment=comment, optional=not support, exclusive=True)
+
+
+def _one_glob(globs: Iterable[str]) -> str:
+    """Writes the shared `**/` and `/**` only once."""
+    ordered = sorted(set(globs))
+    folders = [glob[3:-3] for glob in ordered if glob.startswith("**/") and glob.endswith("/**")]
+    files = [glob[3:] for glob in ordered if glob.startswith("**/") and not glob.endswith("/**")]
+    groups = [f"**/{any_of(folders)}/**"] if folders else []
+    groups += [f"**/{any_of(files)}"] if files else []
+    return any_of([*groups, *(glob for glob in ordered if not glob.startswith("**/"))])
+
+
+def _tooling(code: Sequence[str], projects: set[str]) -> dict[str, list[str]]:
+    """Finds the projects that serve tests, and the few scripts that lie outside all projects."""
+    by_root: dict[str, list[str]] = {}
+    for path in code:
+        by_root.setdefault(nearest_folder(path, projects) or "", []).append(path)
+    strays = by_root.pop("", [])
+    globs = {below(root): files for root, files in by_root.items() if _FOR_TESTS.search(root)}
+    if len(by_root) > 1 and len(strays) <= _STRAY * len(code):
+        for path in strays:
+            top, is_folder, _ = path.partition("/")
+            glob = below(top) if is_folder else f"*{suffix_of(path)}"
+            # A folder that also holds projects cannot be taken whole.
+            is_mixed = any(root.startswith(f"{top}/") for root in by_root)
+            globs.setdefault(literal(path) if is_mixed else glob, []).append(path)
+    return globs
+
+
+def _support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str]]:
     """Each glob that is needed, with the files that it matches."""
     by_glob = {glob: list(filter(matcher(glob), code)) for glob in _ANYWHERE}
     tops: dict[str, dict[str, list[str]]] = {glob: {} for glob in _AT_THE_TOP}
@@ -45,8 +116,10 @@ def support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str
                 tops[glob].setdefault(top, []).append(path)
     for glob, by_top in tops.items():
         files = {path for paths in by_top.values() for path in paths}
-        if len(by_top) > 1 and files == set(filter(matcher(f"**/{glob}"), code)):
-            by_glob[f"**/{glob}"] = sorted(files)
+        # Projects that are added later beside these will have the same.
+        homes = any_of(sorted({below(parent(top), "*/") if top else "" for top in by_top} or [""]))
+        if len(by_top) > 1 and files == set(filter(matcher(homes + glob), code)):
+            by_glob[homes + glob] = sorted(files)
         else:
             by_glob |= {below(top, glob): paths for top, paths in by_top.items()}
     needed: dict[str, list[str]] = {}
@@ -56,18 +129,3 @@ def support_globs(code: Sequence[str], projects: set[str]) -> dict[str, list[str
             needed[glob] = matched
             covered.update(matched)
     return needed
-
-
-def may_be_product(glob: str) -> bool:
-    """A folder called `tools` is part of the product if the product imports it."""
-    return glob not in _ANYWHERE
-
-
-def excludes_for(glob: str, is_family: bool, support: dict[str, list[str]]) -> list[str]:
-    """The globs of the supporting code that a component would otherwise share, now or later."""
-    glob = f"{glob}/**" if is_family else glob
-    return [
-        support_glob
-        for support_glob, files in support.items()
-        if ("**" in glob and support_glob.startswith("**/")) or any(map(matcher(glob), files))
-    ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from archproof.engine.context import RequestContext
+from archproof.engine.fact_graphs import fact_graph
 from archproof.engine.graphs import graph_for
 from archproof.engine.maps import service_roots
 from archproof.engine.revisions import Revision
@@ -56,14 +57,15 @@ class CodeOverview:
 
     def flows(self, parts: Sequence[Part], paths: Sequence[str]) -> Iterator[tuple[str, str]]:
         """The dependencies between different parts that a strict check would find here."""
-        graph = graph_for(self._context, self.revision, compiled(Draft("", parts)))
-        declared = graph.outline.components
-        for record in graph.records(paths, DEPENDENCY_KINDS).values():
-            for fact in record.facts:
-                if fact.kind == "flow" and fact.fact.confidence != "possible":
-                    source, target = declared[fact.subject or ""], declared[fact.target or ""]
-                    if source != target:
-                        yield source, target
+        graph = fact_graph(self._context, self.revision, compiled(Draft("", parts)))
+        records = graph.extracted.records(paths, DEPENDENCY_KINDS).values()
+        facts = [fact for record in records for fact in record.facts]
+        facts += (
+            flow for name in graph.outline.components for flow in graph.referenced_flows(name)
+        )
+        for placed in facts:
+            if placed.kind == "flow" and placed.fact.confidence != "possible":
+                yield placed.subject or "", placed.target or ""
 
     def imports(self, paths: Iterable[str], type_only: bool = True) -> list[tuple[str, str]]:
         """The imports from file to file. One of its files stands for a Go package."""

@@ -17,7 +17,8 @@ class DraftRequest(RepoRequest):
         None,
         alias="from",
         description="Convert, in place of drafting: `import-linter`, `tach`, `dependency-cruiser`,"
-        " `nx`, or the path of one's configuration.",
+        " `nx`, or the path of one's configuration. Or start from a style: `hexagonal`, `clean`,"
+        " `feature-sliced` or `modular-monolith`.",
     )
 
 
@@ -47,11 +48,15 @@ def draft_spec(request: DraftRequest, context: RequestContext) -> DraftResponse:
     from archproof.onboarding.adoption import try_draft
     from archproof.onboarding.converters import convert
     from archproof.onboarding.drafting import draft_from_code
+    from archproof.onboarding.styles import STYLES, draft_in_style
     from archproof.onboarding.survey import CodeOverview
 
     revision = request.revision(context)
     survey = CodeOverview(context, revision)
-    draft = convert(request.source, survey) if request.source else draft_from_code(survey)
+    if request.source in STYLES:
+        draft = draft_in_style(request.source, survey)
+    else:
+        draft = convert(request.source, survey) if request.source else draft_from_code(survey)
     trial = try_draft(context, revision, draft)
     files = {SPEC_FILE: draft.text()}
     if trial.baseline:

@@ -9,7 +9,7 @@ from archproof.spec import syntax
 from archproof.spec.checks.contradictions import warn_of_contradictions
 from archproof.spec.checks.fields import FieldCheck
 from archproof.spec.checks.names import NameCheck
-from archproof.spec.checks.rule_sense import check_rule, with_level
+from archproof.spec.checks.rule_sense import check_rule, is_idle, with_level
 from archproof.spec.checks.scope import Declarations
 from archproof.spec.declarations import Spec
 from archproof.spec.loader import Loader
@@ -30,7 +30,7 @@ def compile_spec(path: str, read: Callable[[str], bytes | None]) -> Spec:
     files = tuple(loader.sources)
 
     scope = Declarations(loader.files, problems)
-    stated = [with_level(written, scope) for written in scope.rules]
+    stated = [with_level(written, scope) for written in scope.rules if not is_idle(written, scope)]
     if not problems.full:  # else parsing stopped early, and declarations are missing
         _check_uses(loader, scope, problems)
         for written in stated:

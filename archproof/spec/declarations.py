@@ -47,6 +47,7 @@ class Component(NamedTuple):
     handles: tuple[str, ...] = ()
     optional: bool = False  # it may have no file
     tags: tuple[str, ...] = ()
+    exclusive: bool = False  # it takes its files from every component that is not
 
     @property
     def file_glob(self) -> str:

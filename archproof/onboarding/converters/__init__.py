@@ -10,6 +10,7 @@ from archproof.model.errors import ArchproofError, did_you_mean
 from archproof.onboarding.converters import dependency_cruiser, import_linter, nx, tach
 from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Draft
+from archproof.onboarding.styles import STYLES
 from archproof.onboarding.survey import CodeOverview
 
 _SCRIPTS = (".js", ".cjs", ".mjs", ".ts", ".cts", ".mts")
@@ -68,7 +69,8 @@ def _configurations(source: str, survey: CodeOverview) -> Iterator[tuple[str, Ta
     else:
         path = survey.revision.repository.relative(source)
         if survey.revision.read(path) is None:
-            hint = did_you_mean(source, _TOOLS) or f"name a file, or one of {', '.join(_TOOLS)}"
+            names = [*_TOOLS, *STYLES]
+            hint = did_you_mean(source, names) or f"name a file, or one of {', '.join(names)}"
             raise ArchproofError("unknown_file", f"there is no file '{source}' ({hint})")
         places = [(name, path) for name in _TOOLS]
     for name, path in places:

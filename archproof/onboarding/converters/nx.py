@@ -24,6 +24,7 @@ from archproof.onboarding.drafts import (
     any_of,
     below,
     distinct_names,
+    spelt,
 )
 from archproof.onboarding.survey import CodeOverview
 
@@ -70,7 +71,7 @@ class _Conversion:
             raise settings.error("this repository has no Nx project with code")
         self._parts = self._components()
         by_folder = {f: name for name, f in survey.ownership(self._parts).folders().items()}
-        self._names = {project: _spelt(by_folder[project.folder]) for project in self._projects}
+        self._names = {project: spelt(by_folder[project.folder]) for project in self._projects}
 
     def draft(self) -> Draft:
         settings, constraints = self._settings, self._settings.tables("depConstraints")
@@ -219,12 +220,6 @@ class _Conversion:
             and comment[1] in (None, {line: "-line", line - 1: "-next-line"}.get(number))
             for number, text in enumerate(lines, 1)
         )
-
-
-def _spelt(name: str) -> str:
-    family, _, member = name.partition(".")
-    is_word = member.isascii() and member.isidentifier()
-    return name if not member or is_word else f'{family}."{member}"'
 
 
 def _is_expression(tag: str) -> bool:

@@ -18,7 +18,6 @@ from archproof.onboarding.converters.modules import PYTHON_FILES, Components, Mo
 from archproof.onboarding.converters.packages import Packages
 from archproof.onboarding.converters.tables import Table, parse
 from archproof.onboarding.drafts import Block, Difference, Draft, Part, any_of, below
-from archproof.onboarding.support import excludes_for
 from archproof.onboarding.survey import CodeOverview
 
 _ROOT = "<root>"
@@ -117,7 +116,7 @@ class _Project:
             comment = "tach's <root>: the files in no module."
             parts.append(Part(_ROOT_NAME, glob, comment=comment, optional=True))
         excluded = {glob: files for glob, files in self._excluded.items() if files}
-        parts = [part._replace(exclude=excludes_for(part.glob, False, excluded)) for part in parts]
+        parts = [part._replace(exclude=_excludes_for(part.glob, excluded)) for part in parts]
         return [*parts, REST]
 
     def cycle_rules(self) -> list[str]:
@@ -237,6 +236,15 @@ class _Project:
                         root = {**file.table("root").values, "path": _DOMAIN_ROOT}
                         yield _in_domain(Table(path, root), domain)
                     yield from (_in_domain(table, domain) for table in file.tables("modules"))
+
+
+def _excludes_for(glob: str, excluded: dict[str, list[str]]) -> list[str]:
+    """The globs of the excluded code that a component would otherwise have, now or later."""
+    return [
+        other
+        for other, files in excluded.items()
+        if ("**" in glob and other.startswith("**/")) or any(map(matcher(glob), files))
+    ]
 
 
 def _matches(pattern: str, module: str) -> bool:

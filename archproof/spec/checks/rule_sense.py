@@ -27,6 +27,14 @@ def with_level(written: WrittenRule, scope: Declarations) -> WrittenRule:
     return written._replace(rule=rule._replace(level=level))
 
 
+def is_idle(written: WrittenRule, scope: Declarations) -> bool:
+    """`independent … by import_chain` pairs each member with itself, which only a group needs."""
+    rule = written.rule
+    if not (isinstance(rule.body, rules.DenyImportChain) and rule.text.startswith("independent")):
+        return False
+    return _is_same(rule.body.source, rule.body.target, scope)
+
+
 def check_rule(written: WrittenRule, scope: Declarations, problems: Problems) -> None:
     if any(use.selector.has_patterns for use in written.selectors):
         from archproof.spec.checks.file_patterns import check_patterns

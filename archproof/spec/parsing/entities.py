@@ -20,7 +20,16 @@ _REFERENCE_LIST_KEYS: dict[str, Namespace] = {
     "consumes": "contract",
     "handles": "data type",
 }
-_SINGLE_KEYS = ("paths", "each", "owner", "role", "layer", "optional", *_REFERENCE_KEYS)
+_SINGLE_KEYS = (
+    "paths",
+    "each",
+    "owner",
+    "role",
+    "layer",
+    "optional",
+    "exclusive",
+    *_REFERENCE_KEYS,
+)
 _LIST_KEYS = ("exclude", "public", "tags", *_REFERENCE_LIST_KEYS)
 _COMPONENT_KEYS = (*_SINGLE_KEYS, *_LIST_KEYS)
 _ADDRESS_HINTS = {
@@ -90,6 +99,7 @@ def component(cursor: Cursor, name: Token) -> Component:
         consumes=tuple(lists["consumes"]),
         handles=tuple(lists["handles"]),
         optional=single.get("optional") == "true",
+        exclusive=single.get("exclusive") == "true",
         tags=tuple(lists["tags"]),
     )
 
@@ -194,7 +204,7 @@ def _component_values(cursor: Cursor, key: Token) -> tuple[Token, ...]:
             return (role,)
         case "layer":
             return (cursor.word("a layer"),)
-        case "optional":
+        case "optional" | "exclusive":
             values = _free_values(cursor)
             # aglc skips this key whatever it holds, so another value cannot be an error.
             if [value.value for value in values] not in (["true"], ["false"]):
