@@ -81,7 +81,8 @@ class _Conversion:
             known = dict.fromkeys(tag for c in constraints for tag in self._source_tags(c))
             rules.append(f"deny flow * except {self._tag(list(known))} -> *")
         projects = ["deny cycle"] * (len(self._projects) > 1)
-        projects += (f"deny flow * -> {name}" for name in self._applications())
+        if applications := ", ".join(self._applications()):
+            projects.append(f"deny flow * -> {applications}")
         projects += ["deny undeclared_package in *"] * settings.flag("banTransitiveDependencies")
         for key in settings.keys_beside((*_OPTIONS, "severity", "settings")):
             if settings.values[key]:
