@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 from archproof.engine.context import RequestContext
+from archproof.onboarding.converters.bans import REST
 from archproof.operations.registry import call
 
 _SUFFIXES = {"import-linter": (".py",), "tach": (".py",)}
@@ -27,7 +28,7 @@ def imports_of(context: RequestContext, root: Path) -> Iterator[dict[str, Any]]:
     request: dict[str, Any] = {"repo": {"root": str(root)}, "filters": {"kind": "imports"}}
     while True:
         page = call("list_facts", request, context)
-        yield from page["facts"]
+        yield from (fact | fact["provenance"] for fact in page["facts"])
         if not page["next_cursor"]:
             return
         request["cursor"] = page["next_cursor"]
@@ -73,7 +74,7 @@ def main(tool: str, root: Path, seed: int, edits: int, command: str, source: str
     print(f"{draft['rules']} rules, of which the code breaks some {draft['failing']} times")
     suffixes = _SUFFIXES.get(tool, _SCRIPTS)
     facts = [f for f in imports_of(context, root) if f["file"].endswith(suffixes) and f["subject"]]
-    facts = [f for f in facts if f.get("confidence") == "definite"]
+    facts = [f for f in facts if f["confidence"] == "definite" and f["subject"] != REST.name]
     files = sorted({fact["file"] for fact in facts if not fact["file"].endswith(".d.ts")})
     # Most imports are of the same few packages, so local ones are drawn twice as often.
     local = [fact for fact in facts if fact.get("target_file")]

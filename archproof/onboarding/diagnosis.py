@@ -51,12 +51,15 @@ class Doctor:
 
     def everything(self) -> Iterator[Diagnosis]:
         coverage = self._check.verdict.coverage
-        empty = {name: self._why_empty(name) for name in coverage.empty_components}
+        awaited = {n for n in coverage.empty_components if self._spec.components[n].optional}
+        empty = {n: self._why_empty(n) for n in coverage.empty_components if n not in awaited}
         yield from self._unowned(coverage.unowned_files)
         yield from (Diagnosis("component", name, *why) for name, why in empty.items())
         bodies = {rule.id: rule.body for rule in self._spec.rules}
         for note in coverage.rules_without_evidence:
             named = selectors_of(bodies[note.rule_id]) if note.rule_id in bodies else []
+            if not note.could_hide_violation and any(s.name in awaited for s in named):
+                continue
             causes = [
                 f" {selector}: {empty[selector.name][0]}"
                 for selector in named
@@ -86,7 +89,9 @@ class Doctor:
             cause += " Neither glob lies inside the other, so each owns it."
         rivals = [c for c in self._local() if c.name not in declared and would_take(c, path)]
         if losers := [c.name for c in rivals if not exclusion(c, path)]:
-            cause += f" {', '.join(losers)} would match too, but the narrower glob wins."
+            is_exclusive = any(self._spec.components[name].exclusive for name in declared)
+            winner = "an exclusive component" if is_exclusive else "the narrower glob"
+            cause += f" {', '.join(losers)} would match too, but {winner} wins."
         if language := UNREAD_BY_SUFFIX.get(suffix_of(path)):
             cause += f" Its own imports are not read: {language} is not supported."
         elif path not in self._check.graph.outline.owners:

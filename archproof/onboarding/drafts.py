@@ -12,7 +12,9 @@ from archproof.model.text import printable
 
 Effect = Literal["not_converted", "weaker", "stricter"]
 _WIDTH = 100
-_SEES_CALLS = re.compile(r"deny (?:flow|reach|cycle)|only|(?:layers|independent)(?![^\"]* by import_)")
+_SEES_CALLS = re.compile(
+    r"deny (?:flow|reach|cycle)|only|(?:layers|independent)(?![^\"]* by import_)"
+)
 
 
 class Part(NamedTuple):

@@ -34,7 +34,7 @@ def rules_for(pieces: Mapping[str, Piece], flows: Flows, support: str | None) ->
     blocks = [
         _layering(tangles(pieces, kept), kept, None if is_imported else support, slips),
         _separation(pieces, flows, between),
-        _acyclic(flows, support, is_imported),
+        _acyclic(pieces, flows, support, is_imported),
     ]
     return [block._replace(excuses=lambda fact: True) for block in blocks if block.rules]
 
@@ -108,7 +108,7 @@ def _separation(pieces: Mapping[str, Piece], flows: Flows, between: Flows) -> Bl
     return Block("Separation", rules, comment="These do not import each other today.")
 
 
-def _acyclic(flows: Flows, support: str | None, is_imported: bool) -> Block:
+def _acyclic(pieces: Mapping[str, Piece], flows: Flows, support: str | None, is_imported: bool) -> Block:
     """Within a tangle every new import would add to a cycle, even one that keeps the order."""
     own = {pair: count for pair, count in flows.items() if support not in pair}
     groups = [group for group in tangles({end for pair in own for end in pair}, own) if group[1:]]
@@ -117,4 +117,6 @@ def _acyclic(flows: Flows, support: str | None, is_imported: bool) -> Block:
     comment += " Those that are left out do today." * bool(spared)
     spared += [support] if support and is_imported else []
     exceptions = f" among * except {', '.join(map(spelt, spared))}" if spared else ""
-    return Block("Acyclic", [f"deny cycle{exceptions}"], comment=comment)
+    left = [piece for name, piece in pieces.items() if name not in spared]
+    is_needed = not spared or len(left) > 1 or any(piece.kind == "family" for piece in left)
+    return Block("Acyclic", [f"deny cycle{exceptions}"] * is_needed, comment=comment)

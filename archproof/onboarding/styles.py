@@ -62,7 +62,7 @@ def _hexagonal(code: Sequence[str]) -> tuple[list[Part], list[Block]]:
     if homes := [folder for folder in folders["Adapters"] if len(_children(folder, code)) > 1]:
         # Files that lie directly in the folder are what the adapters share, or wire them up.
         each = Part("Adapter", f"{_glob(homes)}/*", is_family=True)
-        inner.insert(0, each)
+        adapters, inner = adapters._replace(optional=True), [each, *inner]
         rules = ["layers Adapters, Adapter > Application > Domain", "independent Adapter"]
     because = "The inside declares ports, and knows none of the adapters that plug into them"
     return [adapters, *inner], [Block("Hexagon", rules, because)]

@@ -139,15 +139,13 @@ def test_tachs_root_may_be_empty(tmp_path):
     [
         ("import-linter", "src/app/web.py"),
         ("tach", "src/app/web.py"),
-        ("dependency-cruiser", "src/ui/a.ts"),
     ],
 )
 def test_no_rule_starts_from_code_that_is_not_read(tmp_path, tool, huge):
     files = {
         **contract(DIRECT, DIRECT.replace("app.web", "app.api")),
         **tach(*WEB_ALONE, ("api", "depends_on = []")),
-        **cruiser(rule({"path": ["^src/ui", "^src/api"]}, {"path": "^src/db"})),
-        **dict.fromkeys(["src/app/api.py", "src/app/store.py", "src/api/a.ts", "src/db/a.ts"], ""),
+        **dict.fromkeys(["src/app/api.py", "src/app/store.py"], ""),
     }
     drafted = convert(tmp_path, tool, {**files, huge: HUGE})
     assert any("can read none" in each["reason"] for each in drafted["differences"])

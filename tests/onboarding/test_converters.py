@@ -244,17 +244,49 @@ def test_dependency_cruiser_verdicts(tmp_path, forbidden, edits, kept):
     assert passes(tmp_path, overlay) == kept
 
 
-def test_an_expression_that_globs_cannot_follow_is_listed(tmp_path):
+def test_the_rules_that_dependency_cruiser_starts_with(tmp_path):
+    """They are written as its own `--init` writes them: in a script."""
+    kinds = {"dev": "npm-dev", "peer": "npm-peer", "optional": "npm-optional", "none": "npm-no-pkg"}
+    rules = [rule({}, {"dependencyTypes": [kind]}, name=name) for name, kind in kinds.items()]
+    rules += [
+        rule({}, {"moreThanOneDependencyType": True}, name="twice"),
+        rule({}, {"couldNotResolve": True}, name="lost"),
+        rule({}, {"dependencyTypes": ["core"], "path": "^(sys|punycode)$"}, name="old"),
+        rule({}, {"dependencyTypes": ["deprecated"]}, name="deprecated"),
+    ]
+    orphans = (
+        "{ name: 'or' + `phans`, severity, to: {}, from: { orphan: true, pathNot: [...spared] } }"
+    )
+    script = "const severity = 'error', spared = [String.raw`^src/\\w`];\n"
+    script += f"module.exports = {{ forbidden: [{orphans}, ...{json.dumps(rules)}] }};"
+    manifest = {f"{name}Dependencies": {name: "1"} for name in ("dev", "peer", "optional")}
+    manifest |= {"dependencies": {"twice": "1"}, "devDependencies": {"dev": "1", "twice": "1"}}
+    files = {".dependency-cruiser.cjs": script, "package.json": json.dumps(manifest)}
+    drafted = convert(tmp_path, "dependency-cruiser", TYPESCRIPT | files)
+    assert [name for name, effect in effects(drafted) if effect == "not_converted"] == [
+        "deprecated"
+    ]
+    assert drafted["rules"] == len(rules) and passes(tmp_path)
+    edits = {name.title(): f"import '{name}';" for name in (*kinds, "twice")}
+    for block, text in (
+        edits | {"Lost": "import './a';", "Old": "import 'sys';", "Orphans": ""}
+    ).items():
+        verdict = ask(tmp_path, "check_repo", {"overlay": {"new.ts": text}})
+        broken = {each["invariant"] for each in verdict["violations"]}
+        assert block in broken and broken <= {block, "Orphans"}
+
+
+def test_a_look_behind_keeps_its_meaning(tmp_path):
     config = {"forbidden": [rule({"path": "^src/ui"}, {"path": r"^src/db/.*(?<!\.spec)\.ts$"})]}
-    drafted = convert(tmp_path, "dc.json", {**TYPESCRIPT, "dc.json": json.dumps(config)})
-    assert any("src/db/a.spec.ts" in each["reason"] for each in drafted["differences"])
+    convert(tmp_path, "dc.json", {**TYPESCRIPT, "dc.json": json.dumps(config)})
+    assert passes(tmp_path, {"src/ui/a.ts": "import '../db/a.spec';"})
+    assert not passes(tmp_path, {"src/ui/a.ts": "import '../db/a';"})
 
 
 def test_dependency_cruiser_allow_lists_warnings_and_losses(tmp_path):
     config = {
         "forbidden": [
             {**UI_TO_DB, "name": "mild", "severity": "warn"},
-            rule({"orphan": True}, {}, name="orphans"),
             rule({"path": "(a+)+$"}, {}, name="slow"),
             rule({"path": "^gone"}, {"path": "^src"}, name="idle"),
         ],
@@ -265,9 +297,9 @@ def test_dependency_cruiser_allow_lists_warnings_and_losses(tmp_path):
     files = {"dc.json": json.dumps(config), "src/ui/a.ts": "import '../db/a';\n"}
     drafted = convert(tmp_path, "dc.json", {**TYPESCRIPT, **files})
     lost = {name for name, effect in effects(drafted) if effect == "not_converted"}
-    assert lost == {"orphans", "slow", "idle", "must"}
-    assert passes(tmp_path)
-    assert not passes(tmp_path, {"src/ui/b.ts": "import '../db/a';\n"})
+    assert lost == {"slow", "must"}
+    assert passes(tmp_path, {"src/ui/b.ts": "import '../db/a';\n"})
+    assert not passes(tmp_path, {"gone/a.ts": "import '../src/main';\n"})
     assert not passes(tmp_path, {"src/lib/a.ts": "import '../main';\n"})
 
 
@@ -287,7 +319,10 @@ def test_dependency_cruiser_allow_lists_warnings_and_losses(tmp_path):
         ("import-linter", contract(f"{FORBIDDEN}\nignore_imports = a"), "must read 'a -> b'"),
         ("tach", {"tach.toml": "modules = 3"}, "`modules` must be a list"),
         ("tach", {"tach.toml": "modules = ["}, "cannot parse tach.toml"),
-        ("dependency-cruiser", {".dependency-cruiser.js": ""}, "is a program"),
+        ("dependency-cruiser", {".dependency-cruiser.js": "module.exports = f()"}, "is a program"),
+        ("nx", {"eslint.config.js": "export default [{"}, "has a syntax error"),
+        ("nx", {".eslintrc.json": "{}"}, "found no configuration of nx"),
+        ("hexagon", {}, "did you mean 'hexagonal'"),
         ("dependency-cruiser", {".dependency-cruiser.json": "{"}, "cannot parse"),
         ("X.JSON", {"X.JSON": '{"forbidden": [{"severity": "Error"}]}'}, "must be one of warn"),
         ("x.json", {"x.json": "[]"}, "configures none of"),

@@ -124,7 +124,7 @@ LAYOUTS = {
 def test_the_draft_passes_and_a_back_edge_fails(tmp_path, layout):
     files, components, edit = LAYOUTS[layout]
     drafted = adopt(tmp_path, files)
-    assert set(drafted["components"]) == components
+    assert set(drafted["components"]) == components | {"Support"}
     assert list(drafted["files"]) == ["architecture.ag"]
     assert not ask(tmp_path, "diagnose")["diagnoses"]
     write(tmp_path, edit)
@@ -135,7 +135,7 @@ def test_the_draft_passes_and_a_back_edge_fails(tmp_path, layout):
 def test_small_projects_that_share_no_import_are_cut_up(tmp_path):
     files = {"back/api/a.py": "import back.db.b", "back/db/b.py": ""}
     files |= {"front/pages/a.ts": "import '../client/b';", "front/client/b.ts": ""}
-    assert set(adopt(tmp_path, files)["components"]) == {"Api", "Db", "Pages", "Client"}
+    assert set(adopt(tmp_path, files)["components"]) == {"Api", "Db", "Pages", "Client", "Support"}
 
 
 TANGLE = {
@@ -146,11 +146,11 @@ TANGLE = {
 }
 
 
-def test_a_new_edge_fails_inside_a_baselined_tangle(tmp_path):
+def test_in_a_tangle_only_an_import_against_the_order_fails(tmp_path):
     drafted = adopt(tmp_path, TANGLE)
     assert drafted["baselined"] == 1
-    assert "without 1 import" in drafted["files"]["architecture.ag"].replace("\n// ", " ")
-    write(tmp_path, {"b/y.py": "import a.y\n"})
+    assert "the 1 import against it" in drafted["files"]["architecture.ag"].replace("\n// ", " ")
+    write(tmp_path, {"b/y.py": "import a.y\n", "a/z.py": "import b.y\n"})
     (violation,) = ask(tmp_path, "check_repo")["violations"]
     assert violation["detected"]["file"] == "b/y.py"
 
@@ -214,7 +214,7 @@ def test_probable_imports_shape_the_layers_and_the_baseline(tmp_path):
     (tmp_path / ".archproof/baseline.json").unlink()
     assert ask(tmp_path, "check_repo")["passed"]
     strict = ask(tmp_path, "check_repo", {"options": {"strict": True}})
-    assert [each["type"] for each in strict["violations"]] == ["cycle_violation"]
+    assert [each["type"] for each in strict["violations"]] == ["layer_violation"]
 
 
 def test_no_rule_starts_from_code_that_is_not_read(tmp_path):
@@ -222,7 +222,7 @@ def test_no_rule_starts_from_code_that_is_not_read(tmp_path):
     commit(tmp_path, {**files, "bundle/all.js": " " * (MAX_FILE_BYTES + 1)})
     drafted = ask(tmp_path, "draft_spec")
     write(tmp_path, drafted["files"])
-    assert drafted["components"] == ["App", "Lib"]
+    assert drafted["components"] == ["App", "Lib", "Support"]
     assert ask(tmp_path, "check_repo")["passed"]
 
 
@@ -260,3 +260,62 @@ def test_nothing_is_overwritten(tmp_path, path):
     assert [f.read_text() for f in tmp_path.glob("**/*") if f.suffix in (".ag", ".json")] == [
         "mine"
     ]
+
+
+def gradle(folder, *uses):
+    name = folder.replace("/", ".")
+    fields = "".join(f"{other.replace('/', '.')}.X f{n};" for n, other in enumerate(uses))
+    source = f"{folder}/src/main/java/{folder}/X.java"
+    script = "".join(f"api project(':{other.replace('/', ':')}')\n" for other in uses)
+    return {f"{folder}/build.gradle": script, source: f"package {name}; public class X {{ {fields} }}"}
+
+
+def test_the_builds_modules_stay_whole_and_those_that_are_apart_stay_apart(tmp_path):
+    files = gradle("core") | gradle("app", "feature/a/impl") | gradle("core/testing", "core")
+    for name in "abc":
+        files |= gradle(f"feature/{name}/api", "core")
+        files |= gradle(f"feature/{name}/impl", f"feature/{name}/api", "feature/a/api")
+    files |= {"core/src/demo/java/core/Y.java": "package core; class Y {}"}
+    drafted = adopt(tmp_path, files)
+    assert drafted["components"] == ["App", "Core", "FeatureApi", "FeatureImpl", "Support"]
+    write(tmp_path, gradle("feature/d/impl", "feature/b/impl"))
+    violations = ask(tmp_path, "check_repo")["violations"]
+    assert [each["type"] for each in violations] == ["independence_violation"]
+
+
+def test_the_flavours_of_one_module_are_no_components(tmp_path):
+    files = {"app/build.gradle": ""}
+    for flavour, package, uses in [
+        ("main", "ui", "db.X x;"),
+        ("main", "db", ""),
+        ("demo", "db", ""),
+    ]:
+        name = "X" if flavour == "main" else "Y"
+        text = f"package {package}; public class {name} {{ {uses} }}"
+        files[f"app/src/{flavour}/java/{package}/{name}.java"] = text
+    assert adopt(tmp_path, files)["components"] == ["Db", "Ui", "Support"]
+    write(tmp_path, {"app/src/paid/java/db/Z.java": "package db; class Z { ui.X x; }"})
+    assert not ask(tmp_path, "check_repo")["passed"]
+
+
+def test_a_subfolder_that_alone_closes_a_cycle_is_set_apart(tmp_path):
+    def package(folder, *uses):
+        imports = "".join(f'import _ "m/{other}"\n' for other in uses)
+        return {f"{folder}/x.go": f"package x\n{imports}"}
+
+    files = package("http/server", "ui") | package("ui", "store") | package("store", "http/client")
+    files |= package("http/client") | package("http/cookies") | {"go.mod": "module m\n"}
+    drafted = adopt(tmp_path, files)
+    assert not drafted["baselined"] and "except" not in drafted["files"]["architecture.ag"]
+
+
+def test_tool_configuration_is_no_component(tmp_path):
+    files = {"eslint.config.cjs": "", "jest.preset.js": ""}
+    for name in ("apps/web", "libs/ui"):
+        files |= {f"{name}/project.json": "{}", f"{name}/src/a.ts": ""}
+        files |= {f"{name}/eslint.config.cjs": "require('../../eslint.config.cjs');"}
+    assert adopt(tmp_path, files)["components"] == ["Web", "Ui", "Support"]
+    write(
+        tmp_path, {"apps/web/src/app.config.ts": "", "apps/web/src/a.ts": "import './app.config';"}
+    )
+    assert ask(tmp_path, "check_repo")["passed"]

@@ -57,7 +57,7 @@ def run(arguments: Namespace) -> int:
     elif arguments.dry_run:
         sys.stdout.buffer.write(answer["files"][SPEC_FILE].encode())
     else:
-        print_lines(_summary(root, answer))
+        print_lines(_summary(root, answer, is_converted=bool(source)))
     return PASSED
 
 
@@ -72,7 +72,7 @@ def _exists(path: Path) -> ArchproofError:
     return ArchproofError("conflict", f"{path} exists, and init overwrites nothing. {advice}")
 
 
-def _summary(root: Path, answer: dict[str, Any]) -> Iterator[Line]:
+def _summary(root: Path, answer: dict[str, Any], is_converted: bool) -> Iterator[Line]:
     components, rules = len(answer["components"]), answer["rules"]
     spec = os.path.relpath(root / SPEC_FILE)
     yield [
@@ -88,7 +88,7 @@ def _summary(root: Path, answer: dict[str, Any]) -> Iterator[Line]:
             yield from ([], [(f"{title} ({len(differences)})", "yellow")])
             yield from ([f"  {item['rule']}: {item['reason']}"] for item in differences)
     yield []
-    if components == 1:
+    if components == 1 and not is_converted:
         yield [("One component can break no rule between components. Split it.", "yellow")]
     if answer["doubts"]:
         doubts = counted(len(answer["doubts"]), "thing")
