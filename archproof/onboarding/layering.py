@@ -108,7 +108,9 @@ def _separation(pieces: Mapping[str, Piece], flows: Flows, between: Flows) -> Bl
     return Block("Separation", rules, comment="These do not import each other today.")
 
 
-def _acyclic(pieces: Mapping[str, Piece], flows: Flows, support: str | None, is_imported: bool) -> Block:
+def _acyclic(
+    pieces: Mapping[str, Piece], flows: Flows, support: str | None, is_imported: bool
+) -> Block:
     """Within a tangle every new import would add to a cycle, even one that keeps the order."""
     own = {pair: count for pair, count in flows.items() if support not in pair}
     groups = [group for group in tangles({end for pair in own for end in pair}, own) if group[1:]]

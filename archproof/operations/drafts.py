@@ -53,7 +53,7 @@ def draft_spec(request: DraftRequest, context: RequestContext) -> DraftResponse:
 
     revision = request.revision(context)
     survey = CodeOverview(context, revision)
-    if request.source in STYLES:
+    if request.source and request.source in STYLES:
         draft = draft_in_style(request.source, survey)
     else:
         draft = convert(request.source, survey) if request.source else draft_from_code(survey)

@@ -267,7 +267,10 @@ def gradle(folder, *uses):
     fields = "".join(f"{other.replace('/', '.')}.X f{n};" for n, other in enumerate(uses))
     source = f"{folder}/src/main/java/{folder}/X.java"
     script = "".join(f"api project(':{other.replace('/', ':')}')\n" for other in uses)
-    return {f"{folder}/build.gradle": script, source: f"package {name}; public class X {{ {fields} }}"}
+    return {
+        f"{folder}/build.gradle": script,
+        source: f"package {name}; public class X {{ {fields} }}",
+    }
 
 
 def test_the_builds_modules_stay_whole_and_those_that_are_apart_stay_apart(tmp_path):

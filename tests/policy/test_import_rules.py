@@ -103,7 +103,7 @@ def test_a_baseline_excuses_only_its_own_imports_and_an_agent_is_told(tmp_path):
 def test_a_narrower_rule_loosens_the_spec(old, new, tmp_path):
     commit(tmp_path, CODE | spec(old))
     write(tmp_path, spec(new))
-    assert ask(tmp_path, "diff_spec", {"base": "HEAD"})["outcome"] == "loosens"
+    assert ask(tmp_path, "diff_spec", {"base": "HEAD"})["verdict"] == "loosens"
 
 
 @pytest.mark.parametrize(

@@ -220,10 +220,10 @@ def _setup_py(text: str) -> Packaging:
         roots=[root for root in roots if root is not None],
         packages={name: path for name, path in pairs if name is not None and path is not None},
         requirements=[
-            RequirementLine(text, group, number=syntax.line_of(node))
+            RequirementLine(line, group, number=syntax.line_of(node))
             for group, top in lists.items()
             for node in (descendants(top) if top else ())
-            if (text := literal_of(node))
+            if (line := literal_of(node))
         ],
     )
 

@@ -64,8 +64,8 @@ def duties_of(rule: Rule, side: SpecSide, universe: Universe) -> list[Duty] | No
             if len(rule.sources) == len(selectors):
                 return [Duty(weakest_first, [side.files_of(select(*selectors))])]
             # Only rules with one target may add their sources up.
-            demands = [(*demand, str(selectors[1])) for demand in weakest_first]
-            return [Duty(demands, [side.files_of(select(selector)) for selector in selectors])]
+            on_target = [(*demand, str(selectors[1])) for demand in weakest_first]
+            return [Duty(on_target, [side.files_of(select(selector)) for selector in selectors])]
         case rules.BeforeRule(workflow, first, second):
             return [Duty([(kind, first, second)], [side.files_of(select(workflow))])]
     return None

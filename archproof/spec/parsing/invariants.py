@@ -133,7 +133,7 @@ def _line(cursor: Cursor) -> list[RuleBody]:
     cursor.expect("import_chain")
     if isinstance(body, rules.Independent):
         # The members of one family must not import each other either.
-        return _for_each(cursor, _chain, product(body.members, repeat=2))
+        return _for_each(cursor, _chain, product(body.members, body.members))
     upwards = (product(lower, higher) for higher, lower in combinations(body.tiers, 2))
     return _for_each(cursor, _chain, chain.from_iterable(upwards))
 
