@@ -246,7 +246,7 @@ def test_no_code_is_an_error(tmp_path):
 
 def test_the_command_writes_both_files_once(tmp_path):
     commit(tmp_path, TANGLE)
-    assert "deny cycle" in run_cli(tmp_path, "init", "--dry-run").stdout
+    assert "layers" in run_cli(tmp_path, "init", "--dry-run").stdout
     assert not (tmp_path / "architecture.ag").exists()
     assert "1 existing violation accepted" in run_cli(tmp_path / "a", "init").stdout
     assert run_cli(tmp_path, "check").returncode == 0

@@ -214,7 +214,7 @@ def _setup_py(text: str) -> Packaging:
     )
     extras = children_of(setting("extras_require"), "pair")
     lists = {f"extra.{literal_of(field(p, 'key'))}": value_of(field(p, "value")) for p in extras}
-    lists[""] = setting("install_requires")
+    lists = (lists or {"extra.": setting("extras_require")}) | {"": setting("install_requires")}
     return Packaging(
         name=literal_of(setting("name")),
         roots=[root for root in roots if root is not None],
