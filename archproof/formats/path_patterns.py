@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from archproof.formats.globs import composed, glob_problem, literal, matcher
+from archproof.model.errors import ArchproofError
 
 REGEX = "regex:"
 Groups = Sequence[str]  # what a source's expression matched: all of it, and then each group
@@ -28,16 +29,23 @@ def match(pattern: str, path: str, groups: Groups = (), but: Iterable[str] = ())
 
 def _match(pattern: str, path: str, groups: Groups) -> Groups | None:
     """An expression is sought anywhere in the path."""
-    spell = re.escape if is_regex(pattern) else literal
+    spell = _verbatim if is_regex(pattern) else literal
     if groups:
         known = dict(enumerate(groups))
         pattern = _GROUP.sub(lambda use: spell(known.get(int(use[1]), use[0])), pattern)
     if not is_regex(pattern):
         return () if matcher(pattern)(path) else None
-    found = _compiled(pattern).search(composed(path))
+    try:
+        found = _compiled(pattern).search(composed(path))
+    except re.error as error:  # it was valid until the groups were filled in
+        raise ArchproofError("invalid_spec", f'"{pattern}" cannot be used: {error}') from None
     if pattern.startswith("!"):
         return None if found else ()
     return (found[0], *(group or "" for group in found.groups())) if found else None
+
+
+def _verbatim(text: str) -> str:
+    return f"(?:{re.escape(text)})"
 
 
 def groups_used(pattern: str) -> int:

@@ -149,3 +149,10 @@ def test_an_exclusive_component_takes_its_files_from_all_others(tmp_path):
     }
     verdict = verdict_of(tmp_path, files)
     assert verdict["passed"] and not codes(verdict)
+
+
+def test_the_files_of_another_repository_are_out_of_reach(tmp_path):
+    other = 'repo Lib "github.com/acme/lib"\ncomponent L { repo: Lib paths: "**" }\n'
+    write(tmp_path, CODE | {"architecture.ag": other + text("deny import A -> L")})
+    result = run_cli(tmp_path, "check")
+    assert result.returncode == 2 and "another repository" in result.stdout + result.stderr
