@@ -3,6 +3,7 @@
 Waived and baselined violations are left out, since GitHub would show them as open alerts.
 """
 
+import hashlib
 import re
 from collections.abc import Iterator
 from urllib.parse import quote
@@ -32,6 +33,7 @@ MAX_RESULTS = 5000  # GitHub keeps no more
 _MAX_RELATED = 100
 _MAX_REMARKS = 500
 _MAX_DESCRIPTION = 1024
+_MAX_ID = 255  # GitHub rejects a file with a longer one
 
 
 def sarif_log(check: Check) -> Json:
@@ -67,12 +69,20 @@ def sarif_log(check: Check) -> Json:
     return {"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
+def _short_id(rule_id: str) -> str:
+    """A digest stands for the end of a long id, so that it stays distinct and stable."""
+    if len(rule_id) <= _MAX_ID:
+        return rule_id
+    digest = hashlib.sha256(rule_id.encode()).hexdigest()[:16]
+    return f"{rule_id[: _MAX_ID - len(digest) - 1]}~{digest}"
+
+
 def _rule(rule: Rule) -> Json:
     short = f"{rule.block}: {rule.text}"
     full = f"{short}. {' '.join(rule.because.split())}" if rule.because else short
     advice = "For a repair, run `archproof explain` with the violation's id."
     return {
-        "id": rule.id,
+        "id": _short_id(rule.id),
         "name": rule.kind,
         "shortDescription": _message(short, _MAX_DESCRIPTION),
         "fullDescription": _message(full, _MAX_DESCRIPTION),
@@ -91,7 +101,7 @@ def _result(check: Check, violation: Violation, rule_index: int) -> Json:
 
     first = anchor(check, violation)
     result: Json = {
-        "ruleId": violation.rule_id,
+        "ruleId": _short_id(violation.rule_id),
         "ruleIndex": rule_index,
         "level": "error",
         "message": _message(explanation(check, violation)),

@@ -310,3 +310,12 @@ def test_the_hook_judges_what_is_staged(tmp_path, shell):
     assert shell(entry, root).returncode == 0
     git(root, "add", "-A")
     assert shell(entry, root).returncode == 1
+
+
+def test_sarif_shortens_the_rule_ids_that_github_would_reject(tmp_path):
+    rules = " ".join(f'deny import A -> "{{b,{"x" * 300}{end}}}/**"' for end in "12")
+    spec = f'component A {{ paths: "a/**" }}\ninvariant R {{ {rules} }}\n'
+    write(tmp_path, {"architecture.ag": spec, "a/x.py": "import b.x", "b/x.py": ""})
+    (run,) = json.loads(run_cli(tmp_path, "check", "--format", "sarif").stdout)["runs"]
+    ids = {rule["id"] for rule in run["tool"]["driver"]["rules"]}
+    assert [len(each) for each in ids] == [255, 255] and run["results"][0]["ruleId"] in ids

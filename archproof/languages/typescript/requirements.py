@@ -16,7 +16,7 @@ from archproof.model.folders import join, parent, upwards
 from archproof.model.requirements import Requirement, Scope
 
 MANIFEST = "package.json"
-_YARN_ENTRY = re.compile(r'^(["@\w].*):\r?\n(?: .*\n)*?  version:? "?([^"\s]+)', re.MULTILINE)
+_YARN_ENTRY = re.compile(r'^(["@\w].*):\n(?: .*\n)*?  version:? "?([^"\s]+)', re.MULTILINE)
 _NAME_AND_REST = re.compile(r"/?(@?[^@]+)@(.*)")
 _SCOPES: dict[str, Scope] = {
     "devDependencies": "dev",
@@ -61,7 +61,7 @@ def _pnpm(text: str) -> Iterator[Locked]:
 
 
 def _yarn(text: str) -> Iterator[Locked]:
-    for heading, version in _YARN_ENTRY.findall(text):
+    for heading, version in _YARN_ENTRY.findall("\n".join(map(str.rstrip, text.splitlines()))):
         for descriptor in heading.replace('"', "").split(", "):
             if match := _NAME_AND_REST.fullmatch(descriptor):
                 wanted = match[2].removeprefix("npm:")
