@@ -146,6 +146,8 @@ class Sides:
             is_set = selector.by == "name" and selector.name in entities.spec.symbols
             if is_set or selector.by in rules.PATTERN_KINDS:
                 continue  # its judge says whether it is empty
+            if rule.is_optional and any(part.by in rules.LABEL_KINDS for part in selector.parts):
+                continue
             names, declared = entities.select(selector), entities.declared_by(selector)
             if declared or rule.level != "both":  # else it may stand for services
                 yield _Side(f"'{selector}'", names, declared, selector in sources)

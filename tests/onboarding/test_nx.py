@@ -84,3 +84,9 @@ def test_warnings_and_comments_fail_nothing(tmp_path):
     assert passes(tmp_path / "a")
     convert(tmp_path / "b", "nx", WORKSPACE | flat_config(only("ui", "ui"), level="warn"))
     assert passes(tmp_path / "b", {"libs/ui/index.ts": "import '@m/db';"})
+
+
+def test_every_project_with_code_may_have_a_tag(tmp_path):
+    files = WORKSPACE | {"libs/plain/project.json": '{"tags": ["db"]}', "libs/art/logo.svg": ""}
+    convert(tmp_path, "nx", files | flat_config(only("/./", "*")))
+    assert passes(tmp_path)
