@@ -76,6 +76,7 @@ def main(tool: str, root: Path, seed: int, edits: int, command: str, source: str
     facts = [f for f in imports_of(context, root) if f["file"].endswith(suffixes) and f["subject"]]
     facts = [f for f in facts if f["confidence"] == "definite" and f["subject"] != REST.name]
     files = sorted({fact["file"] for fact in facts if not fact["file"].endswith(".d.ts")})
+    projects = {fact["file"]: fact["subject"] for fact in facts}
     # Most imports are of the same few packages, so local ones are drawn twice as often.
     local = [fact for fact in facts if fact.get("target_file")]
     ours_before, theirs_before = findings(context, root), dict[str, set[str]]()
@@ -84,6 +85,8 @@ def main(tool: str, root: Path, seed: int, edits: int, command: str, source: str
         file, model = chance.choice(files), chance.choice(chance.choice([local, local, facts]))
         if model.get("target_file") == file or not (added := statement(file, model, tool == "nx")):
             continue
+        if tool == "nx" and projects.get(model.get("target_file")) == projects[file]:
+            continue  # Nx also refuses a project's import of itself by name
         key = file if "{file}" in command else ""
         if key not in theirs_before:
             theirs_before[key] = complaints(command, root, file)

@@ -91,7 +91,8 @@ class _Conversion:
             self._note(
                 _TITLE, "stricter", "it is set more than once, and one setting holds for all"
             )
-        reason = "a project may import another by a relative path, and a lazy-loaded one statically"
+        reason = "it does not matter how an import is written: by a relative path, by the project's"
+        reason += " own name, or statically although the library is lazy-loaded"
         self._note(_TITLE, "weaker", reason)
         common = Block(
             "",
@@ -197,14 +198,13 @@ class _Conversion:
 
     def _allowed(self) -> list[str]:
         """`allow` names imports as they are written, and `ignore import` the files they lead to."""
-        # Nx's generator allows the ESLint configuration, which lies in no project.
-        patterns = [p for p in self._settings.texts("allow") if "eslint" not in p]
+        patterns = self._settings.texts("allow")
         files = {
             fact.target_file
             for _, fact in self._survey.facts(self._survey.code if patterns else ())
             if fact.target_file and any(_allows(p, fact.data_of(ImportData).name) for p in patterns)
         }
-        if patterns:
+        if files:
             self._note(
                 "the option allow", "stricter", "it covers the files that are imported today"
             )
