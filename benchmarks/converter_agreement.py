@@ -46,7 +46,7 @@ def statement(file: str, model: dict[str, Any], is_nx: bool) -> str | None:
     target = posixpath.normpath(posixpath.join(posixpath.dirname(model["file"]), written[1]))
     relative = posixpath.relpath(target, posixpath.dirname(file))
     # Nx refuses every relative import across projects, which is no part of its constraints.
-    return None if is_nx else f'import "./{relative}";\n'.replace("./../", "../")
+    return None if is_nx else f'import "{"./" * (relative[0] != ".")}{relative}";\n'
 
 
 def complaints(command: str, root: Path, file: str) -> set[str]:
