@@ -23,7 +23,8 @@ from tools.stack.services import Neo4j, Redis
 def pytest_collection_modifyitems(items):
     """One process runs all that need the services, so they start once."""
     for item in items:
-        if item.path.parent == Path(__file__).parent:
+        parameters = item.callspec.params if hasattr(item, "callspec") else {}
+        if item.path.parent == Path(__file__).parent and parameters.get("context") != "sqlite":
             item.add_marker(pytest.mark.xdist_group("platform"))
     # A Neo4j that was restarted plans every statement anew, which only this test should wait for.
     items.sort(key=lambda item: item.name == "test_neo4j_restarts_mid_write")
