@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import chain
 
-from archproof.formats.path_patterns import match
 from archproof.model.facts import Gap
 from archproof.model.graph import FileRecord
 from archproof.model.violations import Coverage, Notice, RuleNote
@@ -134,6 +133,8 @@ def unmatched_ignores(reader: FactReader) -> Iterator[Notice]:
     rules = [rule for rule in reader.entities.spec.rules if not rule.is_optional]
     components = reader.entities.outline.components
     for line, block in {imported: r.block for r in rules for imported in r.ignored_imports}.items():
+        from archproof.formats.path_patterns import match
+
         paths = [p for p in reader.entities.outline.owners if match(line.source, p) is not None]
         facts = (fact for record in _records(reader, paths) for fact in record.facts)
         references = (f for name in components for f in reader.graph.referenced_flows(name))

@@ -6,7 +6,6 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeVar, cast
 
-from archproof.formats.path_patterns import match
 from archproof.model.facts import CALL_KINDS, FactKind, Gap
 from archproof.model.graph import FileRecord, Outline, PlacedFact
 from archproof.model.links import is_link
@@ -82,6 +81,8 @@ class FactReader:
 
     def ignores(self, line: IgnoredImport, placed: PlacedFact) -> bool:
         """An import of a package folder, as in Go, is ignored only if all its files are."""
+        from archproof.formats.path_patterns import match
+
         from_source, from_target = line.exceptions
         if placed.fact.target_file is None:
             return False

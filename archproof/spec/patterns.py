@@ -3,7 +3,6 @@
 import re
 
 from archproof.formats.globs import alternatives, syntax_problem
-from archproof.model.distributions import ONLY_ON_PYPI
 
 _URL = re.compile(r"(?:[a-z][\w+.-]+:)?//")  # JavaScript can import one
 _PACKAGE_FAULTS = {
@@ -64,6 +63,8 @@ def symbol_problem(pattern: str) -> str | None:
 
 def import_name(distribution: str) -> str | None:
     """What Python code imports a well-known distribution as, if that differs from its name."""
+    from archproof.model.distributions import ONLY_ON_PYPI
+
     return ONLY_ON_PYPI.get(distribution.lower().replace("_", "-"))
 
 

@@ -181,7 +181,8 @@ def test_names_stay_text_in_every_format(tmp_path):
 def test_a_draft_has_a_component_for_each_service(tmp_path):
     deep = {f"web/{part}/m{n}.py": "" for part in ("views", "forms", "jobs") for n in range(9)}
     commit(tmp_path, shop() | deep | {"lib/money.py": ""})
-    assert sorted(ask(tmp_path, "draft_spec")["components"]) == ["Lib", "Prices", "Stock", "Web"]
+    components = ask(tmp_path, "draft_spec")["components"]
+    assert sorted(components) == ["Lib", "Prices", "Stock", "Support", "Web"]
 
 
 @pytest.mark.parametrize(("namespace", "name"), [("a", "db/x"), ("b", "db.b/x")])

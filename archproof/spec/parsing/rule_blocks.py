@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-from archproof.formats.path_patterns import is_regex, path_pattern_problem
 from archproof.model.text import printable
 from archproof.spec.parsing.cursor import Cursor
 from archproof.spec.patterns import package_problem, selector_problem
@@ -55,6 +54,8 @@ def _simple_selector(cursor: Cursor, wanted: EntityKind) -> Selector:
         pattern = path_pattern(cursor)
         return _used(cursor, wanted, Selector(pattern.value, "files"), pattern)
     if cursor.peek().kind == "string" and cursor.accept("package"):
+        from archproof.formats.path_patterns import is_regex, path_pattern_problem
+
         pattern = cursor.take()
         check = path_pattern_problem if is_regex(pattern.value) else package_problem
         if problem := check(pattern.value):
@@ -77,6 +78,8 @@ def _simple_selector(cursor: Cursor, wanted: EntityKind) -> Selector:
 
 
 def path_pattern(cursor: Cursor) -> Token:
+    from archproof.formats.path_patterns import path_pattern_problem
+
     pattern = cursor.string("a glob")
     if problem := path_pattern_problem(pattern.value):
         cursor.problems.error(pattern, printable(problem))
