@@ -83,6 +83,7 @@ class Linker:
         self._spans_repositories = not self.is_alone or bool(spec.repos)
         self.is_partial = False  # some calls come from a part of the repository, without its routes
         self._calls: dict[str, FileRecord] = {}  # of the files that were searched, with their links
+        self._unanswerable: set[str] = set()  # files whose calls no forbidden target could answer
         self._libraries: dict[str, list[PlacedFact]] = {}
         self._undeclared: dict[str, EntityRef] = {}  # `flows` fills it, and `outline` shows it
 
@@ -259,6 +260,7 @@ class Linker:
     def _link_calls(self, paths: Sequence[str]) -> None:
         records, is_partial = self._calls_in(paths)
         self.is_partial |= is_partial
+        self._unanswerable.update(paths if is_partial else ())
         known = (
             [] if is_partial else [r for r in records.values() if any(map(self._is_known, r.facts))]
         )
@@ -289,6 +291,8 @@ class Linker:
     def _may_be_redirected(self, call: PlacedFact) -> bool:
         if is_link(call) or not self._is_known(call):
             return False
+        if call.file in self._unanswerable and call.fact.protocol != "topic":
+            return call.fact.data_of(EndpointData).setting is not None
         from archproof.links.deployment_gaps import may_be_redirected
 
         # A public host may still be the name of one of this repository's services.
