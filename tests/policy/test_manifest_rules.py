@@ -134,6 +134,16 @@ def test_a_service_does_not_inherit_the_list_above_it_and_its_tests_do(tmp_path)
     assert offences(tmp_path, files, UNDECLARED) == ["redis"]
 
 
+def test_a_sibling_project_needs_an_entry_even_if_its_folder_starts_alike(tmp_path):
+    files = {"pyproject.toml": '[tool.pyright]\nextraPaths = ["libs/pay", "libs/pay-api"]\n'}
+    for folder, name in (("libs/pay", "pay"), ("libs/pay-api", "pay_api")):
+        files[f"{folder}/pyproject.toml"] = f'[project]\nname = "{name}"\n'
+        files[f"{folder}/{name}/__init__.py"] = "import pay\n" * (name == "pay_api")
+    assert offences(tmp_path, files, UNDECLARED) == ["pay"]
+    declared = '[project]\nname = "pay_api"\ndependencies = ["pay"]\n'
+    assert offences(tmp_path, {"libs/pay-api/pyproject.toml": declared}, UNDECLARED) == []
+
+
 def test_go_and_rust(tmp_path):
     files = {
         "go.mod": "module ex.com/m\nrequire github.com/a/b v1.0.0\n",

@@ -116,7 +116,7 @@ class PythonRequirements(Requirements):
         if imported.target_file is None:
             return super().package_of(path, imported)
         own, other = (self._project_around(file) for file in (path, imported.target_file))
-        if not own or not other or parent(own).startswith(parent(other)):
+        if not own or not other or parent(other) in upwards(parent(own)):
             return None
         return imported.data_of(ImportData).name.partition(".")[0] or None
 
