@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Set
 from functools import cached_property
 from typing import Any
 
+from archproof.formats.decoding import decode
 from archproof.languages import BY_SUFFIX, LANGUAGES, Language
 from archproof.languages.manifests import Manifest, ManifestFile
 from archproof.model.budget import Budget
@@ -29,6 +30,12 @@ class Files:
         self.budget = Budget()
         self._read = read
         self._documents: dict[str, list[Any]] = {}
+
+    @classmethod
+    def of_bytes(
+        cls, paths: Set[str], read: Callable[[str], bytes | None], name: str = ""
+    ) -> "Files":
+        return cls(paths, lambda path: decode(read(path) or b""), name)
 
     def named(self, pattern: str) -> list[str]:
         """The files whose name fits, outside tests, examples and other people's code. Sorted."""

@@ -9,7 +9,6 @@ from archproof.engine.extra_rules import CUSTOM_RULES, CUSTOM_SUFFIXES, own_file
 from archproof.engine.revisions import Revision
 from archproof.engine.roots import SPEC_FILES
 from archproof.extract.project import content_id_of
-from archproof.formats.decoding import decode
 from archproof.languages.driver_tables import OWN_TABLE
 from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS
@@ -102,10 +101,11 @@ def label_files(first: Revision, second: Revision, spec: Spec) -> list[str]:
     if not spec.selects_by_label:
         return []
     from archproof.deployment.catalog import CATALOG_FILE
+    from archproof.deployment.files import Files
     from archproof.languages.typescript.nx import PROJECT_FILES, tags_in
 
     def tags_of(revision: Revision, path: str) -> list[str]:
-        return tags_in(decode(revision.read(path) or b""))
+        return tags_in(Files.of_bytes(revision.listing.files, revision.read), path)
 
     def is_retagged(path: str) -> bool:
         """A project's file holds much else, and a new project has to bring its own tags."""

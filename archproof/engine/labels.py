@@ -7,7 +7,6 @@ from archproof.deployment.code_owners import CodeOwners
 from archproof.deployment.files import Files
 from archproof.engine.revisions import Revision
 from archproof.engine.specs import ownership_in
-from archproof.formats.decoding import decode
 from archproof.languages.typescript.nx import nx_projects
 from archproof.model.folders import join, parent, upwards
 from archproof.spec.declarations import Labels, Spec
@@ -17,7 +16,7 @@ from archproof.spec.rules import LABEL_KINDS, Rule, kind_of, selectors_of
 
 def with_labels(spec: Spec, revision: Revision) -> Spec:
     """A component takes those of the project that its glob starts in."""
-    files = Files(revision.listing.files, lambda path: decode(revision.read(path) or b""), "")
+    files = Files.of_bytes(revision.listing.files, revision.read)
     by_folder = {project.folder: Labels(project.tags) for project in nx_projects(files)}
     for entry in catalog_entries(files):
         if entry.kind == "component":

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from archproof.languages import BY_SUFFIX, LANGUAGES, Language, suffix_of
+from archproof.languages import BY_SUFFIX, Language, language_of_project, suffix_of
 from archproof.languages.analysis import Project
 from archproof.languages.requirements import Requirements
 from archproof.model.facts import Fact, Gap
@@ -29,8 +29,7 @@ class RepositoryManifests:
         return self._of(language).versions(path, pattern) if language else ()
 
     def references(self, manifest: str) -> Sequence[Requirement]:
-        language = next(lang for lang in LANGUAGES if f"/{manifest}".endswith(lang.linked_projects))
-        return self._of(language).references(manifest)
+        return self._of(language_of_project(manifest)).references(manifest)
 
     def _of(self, language: Language) -> Requirements:
         if language.ecosystem not in self._by_ecosystem:

@@ -63,7 +63,8 @@ class Ownership:
             if (owners := self._by_suffix.get((folder, suffix))) is None:
                 candidates = self._candidates(folder)
                 claims = [claim for claim in candidates if claim.matches(spelt)]
-                claims = [claim for claim in claims if claim.component.exclusive] or claims
+                if len(claims) > 1:
+                    claims = [claim for claim in claims if claim.component.exclusive] or claims
                 if len(claims) > 1:
                     claims = _innermost(claims, suffix)
                 owners = tuple(sorted({claim.name for claim in claims}))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from archproof.languages import BY_SUFFIX, LANGUAGES, is_test, suffix_of
+from archproof.languages import BY_SUFFIX, is_test, language_of_project, suffix_of
 from archproof.model.facts import Fact
 from archproof.model.folders import parent, upwards
 from archproof.model.graph import Graph, PlacedFact
@@ -20,8 +20,8 @@ class ProjectReferences:
         by_folder: dict[tuple[str, str], list[str]] = {}
         self._code: dict[str, list[str]] = {}
         for manifest in manifests:
-            language = next(x for x in LANGUAGES if f"/{manifest}".endswith(x.linked_projects))
-            self._code[manifest] = by_folder.setdefault((language.ecosystem, parent(manifest)), [])
+            ecosystem = language_of_project(manifest).ecosystem
+            self._code[manifest] = by_folder.setdefault((ecosystem, parent(manifest)), [])
 
         @cache
         def code_around(ecosystem: str, folder: str) -> list[str]:

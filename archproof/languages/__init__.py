@@ -392,6 +392,11 @@ def family_name_of(path: str) -> str:
     return language.family.name if language else suffix_of(path)
 
 
+def language_of_project(manifest: str) -> Language:
+    """`manifest` is one of some language's `linked_projects`."""
+    return next(lang for lang in LANGUAGES if f"/{manifest}".endswith(lang.linked_projects))
+
+
 def running_language(path: str) -> Language | None:
     """Returns the language of a file whose code runs as a part of the program."""
     language = BY_SUFFIX.get(suffix_of(path))

@@ -39,7 +39,8 @@ class Requirements:
 
     def __init__(self, project: Project) -> None:
         self.project = project
-        self.entries = cache(self._entries)
+        self._entries = cache(self._read_manifest)
+        self._gathered = cache(self._gather)
         self._manifests = cache(self.manifests_above)
         self._locked = cache(self._read_lock)
         self._versions = cache(self._versions_in)
@@ -105,7 +106,7 @@ class Requirements:
         return self._versions(self._manifests(parent(path)), pattern)
 
     def references(self, manifest: str) -> list[Requirement]:
-        entries, _ = self._gathered([manifest])
+        entries, _ = self._gathered((manifest,))
         return [entry for entry in entries if entry.project not in (None, manifest)]
 
     def text(self, path: str) -> str:
@@ -113,14 +114,14 @@ class Requirements:
             raise BadManifest("cannot be read")
         return text
 
-    def _entries(self, manifest: str) -> list[Requirement] | Gap:
+    def _read_manifest(self, manifest: str) -> list[Requirement] | Gap:
         try:
             return list(self.read(manifest))
         except BadManifest as error:
             return Gap("invalid_manifest", manifest, None, f"{manifest} {error}")
 
-    def _gathered(self, manifests: Iterable[str]) -> tuple[list[Requirement], list[Gap]]:
-        read = list(map(self.entries, manifests))
+    def _gather(self, manifests: tuple[str, ...]) -> tuple[list[Requirement], list[Gap]]:
+        read = list(map(self._entries, manifests))
         entries = [entry for result in read if isinstance(result, list) for entry in result]
         return list(dict.fromkeys(entries)), [gap for gap in read if isinstance(gap, Gap)]
 
@@ -133,7 +134,8 @@ class Requirements:
             names = map(self.canonical, self.names_of(name))
             return any(fnmatchcase(spelling, glob) for spelling in names for glob in globs)
 
-        entries, gaps = self._gathered(manifests)
+        entries, unread = self._gathered(manifests)
+        gaps = list(unread)
         declared = [entry for entry in entries if is_meant(entry.name) and not entry.project]
         copies: dict[str, list[Locked]] = {}
         for lock in self._locks_of(manifests):

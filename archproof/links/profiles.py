@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from archproof.formats.decoding import decode
 from archproof.graph.ownership import lives_here, names_for
 from archproof.links import libraries
 from archproof.links.directory import deployment_keys
@@ -44,7 +43,7 @@ def declared_profile(tree: SourceTree) -> Profile:
 
     names, components = tuple(sorted(tree.names)), tree.spec.components.values()
     short_name = names[0].rpartition("/")[2]
-    files = Files(tree.files.paths, lambda path: decode(tree.files.read(path) or b""), short_name)
+    files = Files.of_bytes(tree.files.paths, tree.files.read, short_name)
     return profile_of(files, read_deployment(files), names)._replace(
         roles=tuple(_roles(tree)),
         nodes=tuple(sorted((c.name, c.runs_on) for c in components if c.runs_on)),

@@ -1,5 +1,7 @@
 """The well-known Python distributions whose import names differ from their own."""
 
+import re
+
 # No other registry has a package of these names, so a rule that names one has surely slipped.
 ONLY_ON_PYPI = {
     "apache-airflow": "airflow",
@@ -78,3 +80,8 @@ IMPORT_NAMES = ONLY_ON_PYPI | {
     "websocket-client": "websocket",
     "z3-solver": "z3",
 }
+
+
+def without_affixes(name: str) -> str:
+    """`python_redis` and `psycopg_binary` are imported without those words."""
+    return re.sub(r"^python_|_(?:python|py|binary)$", "", name)

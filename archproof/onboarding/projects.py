@@ -24,9 +24,7 @@ def pieces_of(
     services: Mapping[str, str],
 ) -> list[Piece]:
     """`services` gives the name of each service by its folder."""
-    roots, by_root = {*projects, *services}, defaultdict(list)
-    for path in product:
-        by_root[nearest_folder(path, roots) or ""].append(path)
+    by_root = files_by_project(product, {*projects, *services})
     rest = by_root.pop("", [])
     if len(by_root) + bool(rest) < 2:
         return _cut(product, imports)
@@ -46,6 +44,14 @@ def pieces_of(
     pieces += (piece for piece in whole if piece.service)
     pieces += list(_in_families([piece for piece in whole if not piece.service], pieces))
     return sorted(pieces, key=lambda piece: (piece.path, piece.kind))
+
+
+def files_by_project(files: Iterable[str], roots: Set[str]) -> dict[str, list[str]]:
+    """Those outside all projects are under "", as are those of one at the root."""
+    by_root: dict[str, list[str]] = {}
+    for path in files:
+        by_root.setdefault(nearest_folder(path, roots) or "", []).append(path)
+    return by_root
 
 
 def _cut(files: Sequence[str], imports: Iterable[tuple[str, str]]) -> list[Piece]:
@@ -70,9 +76,8 @@ def _leftovers(files: Sequence[str], roots: Iterable[str]) -> Iterator[Piece]:
     holders = {above for root in roots for above in upwards(root)}
     groups: dict[str, list[str]] = defaultdict(list)
     for path in files:
-        groups[[parent(path), *(f for f in upwards(parent(path)) if f not in holders)][-1]].append(
-            path
-        )
+        free = [folder for folder in upwards(parent(path)) if folder not in holders]
+        groups[free[-1] if free else parent(path)].append(path)
     for folder, paths in groups.items():
         yield Piece("rest" if folder in holders else "folder", folder, paths)
 

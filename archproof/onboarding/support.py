@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from archproof.formats.globs import literal, matcher
 from archproof.languages import BY_SUFFIX, suffix_of
-from archproof.languages.manifests import nearest_folder
 from archproof.model.folders import parent, upwards
 from archproof.onboarding.drafts import Part, any_of, below
+from archproof.onboarding.projects import files_by_project
 from archproof.onboarding.survey import CodeOverview
 
 _MANIFEST = re.compile(
@@ -89,9 +89,7 @@ def _one_glob(globs: Iterable[str]) -> str:
 
 def _tooling(code: Sequence[str], projects: set[str]) -> dict[str, list[str]]:
     """Finds the projects that serve tests, and the few scripts that lie outside all projects."""
-    by_root: dict[str, list[str]] = {}
-    for path in code:
-        by_root.setdefault(nearest_folder(path, projects) or "", []).append(path)
+    by_root = files_by_project(code, projects)
     strays = by_root.pop("", [])
     globs = {below(root): files for root, files in by_root.items() if _FOR_TESTS.search(root)}
     if len(by_root) > 1 and len(strays) <= _STRAY * len(code):

@@ -62,11 +62,12 @@ def has_package(parts: Iterable[Selector], placed: PlacedFact, view: View, group
 def unmatched_patterns(rule: Rule, view: View) -> Iterator[Unjudged | RuleNote]:
     """A misspelt pattern must not read as one that no code breaks."""
     outline = view.entities.outline
-    place = f"{rule.span.file}:{rule.span.line}: in '{rule.text}' ({rule.block})"
     for selector in rule.required_selectors:
         is_foreign = any(map(outline.is_foreign, view.entities.select(selector)))
         if is_foreign and selector not in rule.sources and selector.by == "name":
-            yield Unjudged(f"{place}, {selector} lies in another repository. Write 'deny flow'")
+            yield Unjudged(
+                f"{rule.citation}, {selector} lies in another repository. Write 'deny flow'"
+            )
         if not selector.has_patterns or selector.by == "package" or groups_used(selector.name):
             continue
         is_source = selector in rule.sources
@@ -81,4 +82,6 @@ def unmatched_patterns(rule: Rule, view: View) -> Iterator[Unjudged | RuleNote]:
             if rule.is_optional or view.reader.graph.links.has_central_spec:
                 yield RuleNote(rule.id, reason, could_hide_violation=False)
             else:
-                yield Unjudged(f"{place}, {reason}. If it may, give the block 'optional: true'")
+                yield Unjudged(
+                    f"{rule.citation}, {reason}. If it may, give the block 'optional: true'"
+                )

@@ -43,11 +43,11 @@ def unmatched_selectors(rule: Rule, view: ServiceView) -> Iterator[Unjudged | Ru
         return
     for selector in unmatched:
         reason = f"'{selector}' matches no service{' and no component' * (rule.level == 'both')}"
-        yield Unjudged(f"{_place(rule)}, {reason}. {_cause(selector, view)}")
+        yield Unjudged(f"{rule.citation}, {reason}. {_cause(selector, view)}")
     if lacking and not unmatched and not isinstance(rule.body, rules.Layers | rules.Only):
         only_services = next(selector for selector in needed if not has_component(selector))
         reason = f"'{lacking[0]}' matches only components, and '{only_services}' only services"
-        yield Unjudged(f"{_place(rule)}, {reason}. No flow joins a component to a service")
+        yield Unjudged(f"{rule.citation}, {reason}. No flow joins a component to a service")
 
 
 def _as_selected_by(rule: Rule, node: MapNode) -> MapNode:
@@ -64,10 +64,6 @@ def _needed_selectors(rule: Rule) -> Iterator[Selector]:
     for selector in selectors_of(rule.body):
         parts = (selector, *(selector.exceptions if selector in permitted else ()))
         yield from (part for part in parts if part.by in ("service", "all", *LABEL_KINDS))
-
-
-def _place(rule: Rule) -> str:
-    return f"{rule.span.file}:{rule.span.line}: in '{rule.text}' ({rule.block})"
 
 
 def _cause(selector: Selector, view: ServiceView) -> str:
@@ -147,4 +143,4 @@ def _unread_sources(
         selected = {node.label: doubt.is_unread for node, doubt in pairs if selects(selector, node)}
         if selected and all(selected.values()):
             reason = f"'{min(selected)}' has no file that archproof can read"
-            yield Unjudged(f"{_place(rule)}, {reason}. Take it out of the rule with 'except'")
+            yield Unjudged(f"{rule.citation}, {reason}. Take it out of the rule with 'except'")

@@ -50,8 +50,7 @@ class Sides:
         for rule in stated:
             for lack in self._lacks(rule):
                 if (lack.empty or lack.unread) and lack.reason not in messages:
-                    place = f"{rule.span.file}:{rule.span.line}"
-                    start = f"{place}: in '{rule.text}' ({rule.block}), {lack.reason}."
+                    start = f"{rule.citation}, {lack.reason}."
                     messages[lack.reason] = f"{start} {self._cause(lack)}".rstrip()
         return tuple(messages.values())
 

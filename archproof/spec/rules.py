@@ -811,6 +811,11 @@ class Rule(NamedTuple):
         return kind._replace(reads="services") if self.level == "services" else kind
 
     @property
+    def citation(self) -> str:
+        """How a message about this rule starts."""
+        return f"{self.span.file}:{self.span.line}: in '{self.text}' ({self.block})"
+
+    @property
     def needs_no_component(self) -> bool:
         return self.level == "services" or self.on_symbols
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import ClassVar
 
 from archproof.languages import is_test
+from archproof.languages.analysis import Project
 from archproof.languages.manifests import BadManifest, json_table, table_at, text_at
 from archproof.languages.python.manifests import (
     PACKAGING_FILES,
@@ -20,7 +21,7 @@ from archproof.languages.requirements import (
     line_at,
     toml_packages,
 )
-from archproof.model.distributions import IMPORT_NAMES
+from archproof.model.distributions import IMPORT_NAMES, without_affixes
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import Fact
 from archproof.model.folders import join, parent, upwards
@@ -32,7 +33,6 @@ _FOR_DEVELOPMENT = re.compile(
     r"|local|bench(?:marks?)?)(?:$|[^a-z])"
 )
 _INCLUDED = re.compile(r"\s*(?:-([rc])|--(r)equirement|--(c)onstraint)[\s=]*(\S+)")
-_AFFIXES = re.compile(r"^python_|_(?:python|py|binary)$")
 _STUBS = re.compile(r"^types_|_stubs$")
 
 
@@ -49,6 +49,10 @@ class PythonRequirements(Requirements):
         ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml"), toml_packages
     ) | {"Pipfile.lock": _pipenv}
 
+    def __init__(self, project: Project) -> None:
+        super().__init__(project)
+        self._packaging = cache(lambda path: read_file(path, project.text(path)))
+
     def manifests_above(self, folder: str) -> tuple[str, ...]:
         """The list of a tests or docs folder only adds to that of its project."""
         manifests: list[str] = []
@@ -63,7 +67,7 @@ class PythonRequirements(Requirements):
 
     def _declares_project(self, path: str) -> bool:
         """A pyproject.toml or a setup.cfg may hold only the settings of tools."""
-        packaging = read_file(path, self.project.text(path))
+        packaging = self._packaging(path)
         return bool(packaging.name or packaging.requirements or packaging.problems)
 
     @cached_property
@@ -79,7 +83,7 @@ class PythonRequirements(Requirements):
     def _projects(self) -> dict[str, str]:
         """The packaging file of each distribution that the repository builds."""
         paths = (path for name in PACKAGING_FILES for path in self.project.named(name))
-        names = {path: read_file(path, self.project.text(path)).name for path in paths}
+        names = {path: self._packaging(path).name for path in paths}
         return {canonical(name): path for path, name in names.items() if name and not is_test(path)}
 
     def read(self, manifest: str) -> Iterator[Requirement]:
@@ -91,7 +95,7 @@ class PythonRequirements(Requirements):
         for path, only_pins in pending:
             if (text := self.project.text(path)) is None:
                 raise BadManifest(f"includes {path}, which cannot be read")
-            packaging = read_file(path, text)
+            packaging = self._packaging(path)
             if packaging.problems:
                 raise BadManifest(packaging.problems[0].removeprefix(f"{manifest} "))
             for line in packaging.requirements:
@@ -171,4 +175,4 @@ def _modules(distribution: str, counts_stubs: bool) -> set[str]:
     name = canonical(distribution)
     name = _STUBS.sub("", name) if counts_stubs else name
     known = IMPORT_NAMES.get(name.replace("_", "-"))
-    return set(map(canonical, known.split())) if known else {name, _AFFIXES.sub("", name)}
+    return set(map(canonical, known.split())) if known else {name, without_affixes(name)}

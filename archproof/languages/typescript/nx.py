@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from archproof.languages.manifests import BadManifest, TextFiles, json_table, table_at, text_at
+from archproof.languages.manifests import Table, TextFiles, text_at, value_at
 from archproof.languages.typescript.manifests import load, strings
 from archproof.model.folders import join, parent, upwards
 
@@ -12,18 +12,18 @@ PROJECT_FILES = ("project.json", "package.json")
 
 class NxProject(NamedTuple):
     folder: str
-    name: str
     tags: tuple[str, ...]
     is_application: bool
 
 
-def tags_in(text: str) -> list[str]:
+def tags_in(files: TextFiles, path: str) -> list[str]:
     """Returns those of either kind of file."""
-    try:
-        fields = json_table(text)
-    except BadManifest:
-        return []
-    return strings(fields.get("tags")) + strings(table_at(fields, "nx").get("tags"))
+    fields, _ = load(files, path)
+    return _tags(fields, fields)
+
+
+def _tags(project: Table, package: Table) -> list[str]:
+    return strings(project.get("tags")) + strings(value_at(package, "nx", "tags"))
 
 
 def nx_projects(files: TextFiles) -> Iterator[NxProject]:
@@ -35,9 +35,6 @@ def nx_projects(files: TextFiles) -> Iterator[NxProject]:
         if "node_modules" in folder.split("/") or not (has_own_file or is_member):
             continue
         project, package = (load(files, join(folder, name))[0] for name in PROJECT_FILES)
-        nested = table_at(package, "nx")
         if has_own_file or "nx" in package or (folder and "name" in package):
-            kind = text_at(project, "projectType") or text_at(nested, "projectType")
-            name = text_at(project, "name") or text_at(nested, "name") or text_at(package, "name")
-            tags = strings(project.get("tags")) + strings(nested.get("tags"))
-            yield NxProject(folder, name or folder, tuple(tags), kind == "application")
+            kind = text_at(project, "projectType") or text_at(package, "nx", "projectType")
+            yield NxProject(folder, tuple(_tags(project, package)), kind == "application")

@@ -196,9 +196,9 @@ class _Conversion:
         elif to.flag("reachable"):
             files = self._in_scope(target, _ANY_FILE)
             rules, ignored = [f"deny import_chain {source} -> {files}"], self._detours()
-            if any(self._package_rules(source, target, _TYPES)):
+            if on_packages := self._package_rules(source, target, _TYPES):
                 self._note(title, "weaker", "only a direct import of a package fails")
-                rules += self._package_rules(source, target, _TYPES)
+                rules += on_packages
         else:
             rules = list(self._import_rules(title, source, target, wanted, unwanted))
         if not rules:

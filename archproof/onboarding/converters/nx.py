@@ -63,8 +63,7 @@ class _Conversion:
     def __init__(self, settings: Table, survey: CodeOverview) -> None:
         self._settings, self._survey = settings, survey
         self._differences: list[Difference] = []
-        read = survey.revision.read
-        files = Files(survey.listing.files, lambda path: decode(read(path) or b""), "")
+        files = Files.of_bytes(survey.listing.files, survey.revision.read)
         self._code_folders = {above for path in survey.code for above in upwards(parent(path))}
         self._projects = [p for p in nx_projects(files) if p.folder in self._code_folders]
         if not self._projects:

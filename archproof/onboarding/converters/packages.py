@@ -1,10 +1,10 @@
 """Other tools' names of packages, as patterns that a check accepts."""
 
-import re
 from collections.abc import Collection
 from functools import cached_property
 
 from archproof.formats.globs import literal
+from archproof.model.distributions import without_affixes
 from archproof.model.graph import PlacedFact
 from archproof.onboarding.drafts import any_of
 from archproof.onboarding.survey import CodeOverview
@@ -33,7 +33,7 @@ class Packages:
         if known := import_name(name):
             return known
         plain = name.replace("-", "_")
-        bare = re.sub(r"^python_|_(?:python|py|binary)$", "", plain.lower())
+        bare = without_affixes(plain.lower())
         used = {imported.fact.package or "" for imported in self._imports}
         spellings = sorted(package for package in used if package.lower() in (plain.lower(), bare))
         return any_of(map(literal, [plain, plain.lower(), *spellings]))

@@ -65,7 +65,7 @@ class _Judge:
     def _doubts(self) -> Outcome:
         """A set that matches nothing may be misspelt, and an unread file may hold any symbol."""
         rule, selection, outline = self._rule, self._selection, self._entities.outline
-        place = f"{rule.span.file}:{rule.span.line}: in '{rule.text}' ({rule.block})"
+        place = rule.citation
         sets = self._entities.spec.symbols
         behind = selectors_behind(rule.required_selectors, sets)
         paths = sorted(selection.files_of(rule.required_selectors))
