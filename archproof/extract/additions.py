@@ -4,76 +4,90 @@ It is asked of every changed file, so it compares two syntax trees and evaluates
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator
 
 from tree_sitter import Node
 
 from archproof.extract.endpoints.clients import words_in
 from archproof.extract.endpoints.frameworks import frameworks_in, plain_clients
+from archproof.extract.overriding import is_function, is_import, may_override
 from archproof.languages import BY_SUFFIX
+from archproof.languages.syntax import normalised
 from archproof.languages.trees import trees_of
 
-_FUNCTION = re.compile(r"(?:function|method)_(?:definition|declaration|item)")
 _SERIALISING = re.compile(rb"@Json[A-Z]|[mM]arshal(?:JSON|Text)|@\w+_serializer|toJSON\(")
 _STATEMENTS = ("block", "statement_block", "statements", "statement_list")
 
 
-def only_adds(suffix: str, old: bytes, new: bytes, skips_bodies: bool = False) -> bool:
+def only_adds(
+    suffix: str, old: bytes, new: bytes, skips_bodies: bool = False, is_settings: bool = False
+) -> bool:
     """Comments and layout may change freely. What is added must not speak of a framework.
 
-    With `skips_bodies`, so may the bodies of functions in a file that speaks of none.
+    With `skips_bodies`, so may the bodies of functions in a file that speaks of none. A file of
+    settings may gain nothing, since a new setting overrides a default.
     """
     family = BY_SUFFIX[suffix].family.name
 
     def markers(text: bytes) -> tuple[str, ...]:
-        return frameworks_in(family, text, set(words_in(text)))
+        return frameworks_in(family, normalised(text), set(words_in(text)))
 
-    before, after = ([root for root, _ in trees_of(suffix, text)] for text in (old, new))
-    if len(before) != len(after) or any(root.has_error for root in after):
+    before, after = (list(trees_of(suffix, text)) for text in (old, new))
+    if len(before) != len(after):
         return False
     # Beside a router, any new statement could give it a prefix.
     takes_statements = plain_clients().issuperset(named := markers(new))
     comparison = _Comparison(takes_statements, skips_bodies and not (named or markers(old)))
+    added: list[Node] = []
     try:
-        is_kept = all(map(comparison.keeps, before, after))
+        for (was, source), (now, _) in zip(before, after, strict=True):
+            nodes = comparison.additions(was, now)
+            if nodes is None or (old and may_override(nodes, was, source, not skips_bodies)):
+                return False
+            added += nodes
     except RecursionError:
         return False
-    added = b"\n".join(node.text or b"" for node in comparison.added)
+    text = b"\n".join(node.text or b"" for node in added)
     # Python's `__all__` hides the names that it does not list. A serialiser's hook may hide keys.
-    is_hiding = b"__all__" in added or _SERIALISING.search(added)
-    return is_kept and not markers(added) and not (old and is_hiding)
+    is_hiding = old and (b"__all__" in text or _SERIALISING.search(text))
+    return not (added and (is_settings or is_hiding or markers(text)))
 
 
 class _Comparison:
     def __init__(self, takes_statements: bool, skips_bodies: bool) -> None:
         self._takes_statements, self._skips_bodies = takes_statements, skips_bodies
-        self.added: list[Node] = []
 
-    def keeps(self, old: Node, new: Node, in_function: bool = False) -> bool:
+    def additions(self, old: Node, new: Node, in_function: bool = False) -> list[Node] | None:
+        """Returns the nodes that `new` has beside those of `old`, or None if it differs otherwise.
+
+        An error counts only where the text has changed, since grammars refuse some valid code.
+        """
         if old.type != new.type:
-            return False
+            return None
         if old.text == new.text:
-            return True
+            return []
         # The children of a string do not cover all of its text.
-        if not new.child_count or "string" in new.type:
-            return False
-        in_function |= bool(_FUNCTION.fullmatch(new.type))
+        if not new.child_count or new.is_error or "string" in new.type:
+            return None
+        in_function |= is_function(new)
         holds_statements = new.parent is None or (in_function and new.type in _STATEMENTS)
-        if self._skips_bodies and in_function and holds_statements:
-            return True
-        wanted, matched, known = _parts(old), 0, len(self.added)
+        if self._skips_bodies and in_function and holds_statements and not new.has_error:
+            return []
+        wanted, added = list(_parts(old))[::-1], []
         for part in _parts(new):
-            if matched < len(wanted) and self.keeps(wanted[matched], part, in_function):
-                matched += 1
-            elif _FUNCTION.fullmatch(part.type) or (holds_statements and self._takes_statements):
-                self.added.append(part)
+            if wanted and (inner := self.additions(wanted[-1], part, in_function)) is not None:
+                added += inner
+                wanted.pop()
+            elif self._may_be_added(part, holds_statements):
+                added.append(part)
             else:
-                matched = -1
-                break
-        if matched != len(wanted):
-            del self.added[known:]
-        return matched == len(wanted)
+                return None
+        return None if wanted else added
+
+    def _may_be_added(self, node: Node, among_statements: bool) -> bool:
+        is_statement = among_statements and (self._takes_statements or is_import(node))
+        return (is_statement or is_function(node)) and not node.has_error
 
 
-def _parts(node: Node) -> Sequence[Node]:
-    return [child for child in node.children if "comment" not in child.type]
+def _parts(node: Node) -> Iterator[Node]:
+    return (child for child in node.children if "comment" not in child.type)

@@ -135,6 +135,19 @@ def test_a_change_that_only_adds_links_nothing(shop, monkeypatch):
     assert shop.check("shop")["passed"]
 
 
+@pytest.mark.parametrize(
+    ("file", "added"),
+    [("paths.py", "PRODUCT = '/item'\n"), ("settings.py", "PRODUCT = '/item'\n")],
+)
+def test_an_added_line_can_move_a_route(shop, file, added):
+    app = "from paths import *\nfrom settings import *\n"
+    app += serving("/product").replace('"/product"', "PRODUCT")
+    texts = {"paths.py": "PRODUCT = '/product'\n", "settings.py": "DEBUG = True\n", "app.py": app}
+    commit(shop.folder / "shop", {f"catalogue/{name}": text for name, text in texts.items()})
+    shop.edit("shop", {f"catalogue/{file}": texts[file] + added})
+    assert broken(shop.check("shop")) == GONE
+
+
 def test_among_many_clients_calls_are_followed_only_once_an_endpoint_changes(shop, monkeypatch):
     app = "from fastapi import FastAPI\nfrom models import Product\napp = FastAPI()\n"
     app += "@app.get('/product')\ndef product() -> Product: ...\n"
@@ -187,6 +200,48 @@ def test_a_functions_body_matters_only_where_services_are_linked(shop, monkeypat
         (".ts", "interface A { a: 1 }", "interface A { a: 1; b: 2 }", False),
         (".java", "class A { int a; }", "class A { int a; void f() {} }", True),
         (".java", "class A { int a; }", "class A { @JsonIgnore int a; }", False),
+        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nPREFIX = '/v2'\n", False),
+        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nif new:\n    PREFIX += '/2'\n", False),
+        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nfrom new import PREFIX\n", False),
+        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nfrom new import V2 as PREFIX\n", False),
+        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nfrom new import *\n", False),
+        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\ndel PREFIX\n", False),
+        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nOTHER = PREFIX\nprint(PREFIX)\n", True),
+        (".py", "from base import *\n", "from base import *\nPREFIX = '/v2'\n", False),
+        (".py", "import conf\n", "import conf\nconf.PREFIX = '/v2'\n", False),
+        (".py", "PATHS = {'a': '/a'}\n", "PATHS = {'a': '/a'}\nPATHS.update(a='/b')\n", False),
+        (".py", "def f():\n    return 1\n", "def f():\n    return 2\n    return 1\n", False),
+        (".py", "def f(): ...\n", "def f(): ...\ndef f(a): ...\n", False),
+        (".py", "def f(): ...\n", "def f(): ...\ndef g():\n    f.a = 1\n    return 1\n", True),
+        (".py", "class A(B):\n    a = 1\n", "class A(B):\n    a = 1\n    def f(s): ...\n", False),
+        (".py", "import flask\nimport a.b\n", "import flask\nimport a.b\nimport a.c\n", True),
+        (".py", "import flask\n", "import flask\nfrom a import b\n", True),
+        (".py", "import flask\na = 1\n", "import flask\na = 1\nimport a.b\n", False),
+        (".py", "import flask\nb = 1\n", "import flask\nb = 1\nimport a as b\n", False),
+        (".ts", "let a = '/a';\n", "let a = '/a';\na = '/b';\n", False),
+        (".ts", "export * from './a';\n", "export * from './a';\nexport const A = 1;\n", False),
+        (".ts", "export * from './a';\n", "export * from './a';\nexport { A } from 'b';\n", False),
+        (".ts", "let a = 1;\n", "import { b } from './b';\nlet a = 1;\nconst c = () => {};", True),
+        (".ts", "type A = <<;\nf();\n", "import './b';\ntype A = <<;\nf();\n", True),
+        (".ts", "f();\n", "type A = <<;\nf();\n", False),
+        (
+            ".java",
+            "class A extends B { int a; }",
+            "class A extends B { int a; void f() {} }",
+            False,
+        ),
+        (".java", "import a.B;\nclass A {}", "import a.B;\nimport a.C;\nclass A {}", True),
+        (".java", "class A { C c; }", "import b.C;\nclass A { C c; }", False),
+        (".cs", "class A : B { int a; }", "class A : B { int a; void F() {} }", False),
+        (".rb", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nPREFIX = '/v2'\n", False),
+        (".rb", "def a\n  1\nend\n", "def a\n  1\nend\ndef a\n  2\nend\n", False),
+        (".php", "<?php\n$a = '/a';\n", "<?php\n$a = '/a';\n$a = '/b';\n", False),
+        (
+            ".go",
+            "package a\nfunc f() {\np := 1\n}",
+            "package a\nfunc f() {\np := 1\np = 2\n}",
+            False,
+        ),
         (".go", "package a\nfunc f() {\ng()\n}\n", "package a\nfunc f() {\nh()\ng()\n}\n", True),
     ],
 )

@@ -20,6 +20,7 @@ _INERT = (
 )
 # A new file of settings or routes can override what the others say.
 _OVERRIDING = re.compile(r"(?i)application|bootstrap|settings|compose|values|\.env|\.conf|ocelot")
+_SETTINGS_CODE = re.compile(r"(?:^|[/_.])(?:settings|config)(?:/[^/]+)?\.\w+$")
 
 
 def may_take_away(new: Revision, spec: Spec, commit: str, suspects: Set[str]) -> bool:
@@ -59,8 +60,9 @@ def _only_grows(old: Source, new: Source, path: str, skips_bodies: bool) -> bool
         return False
     if suffix_of(path) not in BY_SUFFIX:
         return was == "" and not _OVERRIDING.search(path.rpartition("/")[2])
+    is_settings = _SETTINGS_CODE.search(path) is not None
     try:
         before = b"" if was == "" else old.read(path).content
-        return only_adds(suffix_of(path), before, new.read(path).content, skips_bodies)
+        return only_adds(suffix_of(path), before, new.read(path).content, skips_bodies, is_settings)
     except (ArchproofError, Unreadable):
         return False
