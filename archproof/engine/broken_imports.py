@@ -97,10 +97,17 @@ class Imports:
         language = BY_SUFFIX[suffix_of(path)]
         return self._names_in(language).bound_otherwise(earlier._names_in(language), path, words)
 
-    def has_doubts(self, path: str) -> bool:
-        return bool(self.facts([path])[path].gaps) or not all(
-            t.is_offered for t in self.taken(path)
-        )
+    def has_doubts(self, path: str, since: "Imports | None") -> bool:
+        """With `since`, the names that the file took then too are not looked up again."""
+        language = BY_SUFFIX[suffix_of(path)]
+        if self.facts([path])[path].gaps:
+            return True
+        if since is None or not language.family.is_scripted:
+            return not all(taken.is_offered for taken in self.taken(path))
+        try:
+            return self._names_in(language).lacks_any_since(since._names_in(language), path)
+        except (Unreadable, RecursionError):
+            return True
 
     def broken_in(self, path: str, worked: Collection[str] = ()) -> list[BrokenImport]:
         """A name that is only tried, or may be implied, counts only if it `worked` before."""
@@ -132,13 +139,24 @@ class Imports:
 
 
 def newly_broken(
-    before: Imports, after: Imports, paths: Iterable[str], moves: Mapping[str, str] = {}
+    before: Imports,
+    after: Imports,
+    paths: Iterable[str],
+    moves: Mapping[str, str] = {},
+    unaffected: Collection[str] = (),
 ) -> list[BrokenImport]:
-    """Returns what is broken in these files, and was not. `moves` maps new paths to old ones."""
+    """Returns what is broken in these files, and was not. `moves` maps new paths to old ones.
+
+    The `unaffected` ones take no name that another file may have lost.
+    """
     paths = sorted(filter(after.has, paths))
     after.prepare(paths)
     pairs = [(moves.get(path, path), path) for path in paths]
-    broken = [one for old, new in pairs for one in _broken_by_change(before, after, old, new)]
+    broken = [
+        one
+        for old, new in pairs
+        for one in _broken_by_change(before, after, old, new, new in unaffected)
+    ]
     if not broken:
         return []
     edited = [old for old, new in pairs if before.content(old) != after.content(new)]
@@ -190,7 +208,7 @@ def _passes_all_on(text: str) -> bool:
 
 
 def _broken_by_change(
-    before: Imports, after: Imports, old: str, new: str
+    before: Imports, after: Imports, old: str, new: str, is_unaffected: bool
 ) -> Iterator[BrokenImport]:
     if not before.has(old):
         yield from after.broken_in(new)
@@ -198,7 +216,11 @@ def _broken_by_change(
     was, now = before.content(old), after.content(new)
     is_plain = BY_SUFFIX[suffix_of(new)].naming and was != now and not _lost_a_binding(was, now)
     is_same_listing = before.revision.listing.same_as(after.revision.listing)
-    if is_plain and is_same_listing and not after.has_doubts(new):
+    if (
+        is_plain
+        and is_same_listing
+        and not after.has_doubts(new, before if is_unaffected else None)
+    ):
         return  # This spares most checks a look at the earlier state.
     worked = {taken.name: taken for taken in before.taken(old) if taken.is_offered}
     still = {taken.name for taken in after.taken(new) if taken.is_offered}

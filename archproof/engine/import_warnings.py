@@ -4,7 +4,7 @@ Reading every name would double the cost of a check. So the names are checked in
 request names, and in those that a change touches or affects. A strict check reads them all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 
 from archproof.engine.broken_imports import BrokenImport, Imports, affected_by, newly_broken
 from archproof.engine.differences import has_names, head_of, possibly_changed, state_at
@@ -18,29 +18,38 @@ from archproof.policy.verdict import Judgement, build_verdict
 def with_broken_imports(
     judgement: Judgement, revision: Revision, base: Revision | None, names_files: bool
 ) -> Judgement:
-    scope, strictness = judgement.reader.scope, judgement.options.strictness
-    everything = judgement.reader.entities.outline.owners if scope is None else scope
-    whole = list(filter(has_names, everything)) if names_files or strictness.strict else []
-    commit = base.commit if base else head_of(revision)
-    suspects = (
-        whole if names_files else possibly_changed(revision, [commit])[commit] if commit else ()
-    )
-    suspects = list(filter(has_names, suspects)) if commit else []
-    if not (suspects or whole):
-        return judgement
-    after, broken = Imports(revision), []
-    if suspects and commit:
-        # A check of named files has not asked git what else changed.
-        base = base or (Revision.of_commit(revision.repository, commit) if names_files else None)
-        before = Imports(base or state_at(commit, revision))
-        sources = before.revision.source, revision.source
-        changed = [p for p in suspects if len({content_id_of(s, p) for s in sources}) > 1]
-        paths = {*changed, *(() if names_files else affected_by(changed, before, after))}
-        broken = newly_broken(before, after, [path for path in paths if path in everything])
+    reader, after = judgement.reader, Imports(revision)
+    judged = reader.entities.outline.owners if reader.scope is None else reader.scope
+    reads_all = names_files or judgement.options.strictness.strict
+    whole = list(filter(has_names, judged)) if reads_all else []
+    broken = []
+    if (commit := base.commit if base else head_of(revision)) and not names_files:
+        broken = _broken_by_edits(after, base, commit, judged)
+    elif commit and whole:  # A check of named files does not ask git what else has changed.
+        before = Imports(base or Revision.of_commit(revision.repository, commit))
+        broken = newly_broken(before, after, _differing(whole, before, after))
     after.prepare(whole)
     places = {one[:3] for one in broken}
     broken += [b for path in whole for b in after.broken_in(path) if b.name and b[:3] not in places]
     return _reporting(judgement, broken) if broken else judgement
+
+
+def _broken_by_edits(
+    after: Imports, base: Revision | None, commit: str, judged: Container[str]
+) -> list[BrokenImport]:
+    suspects = list(filter(has_names, possibly_changed(after.revision, [commit])[commit]))
+    if not suspects:
+        return []
+    before = Imports(base or state_at(commit, after.revision))
+    changed = _differing(suspects, before, after)
+    affected = affected_by(changed, before, after)
+    paths = [path for path in changed | affected if path in judged]
+    return newly_broken(before, after, paths, unaffected=changed - affected)
+
+
+def _differing(paths: Iterable[str], before: Imports, after: Imports) -> set[str]:
+    old, new = before.revision.source, after.revision.source
+    return {path for path in paths if content_id_of(old, path) != content_id_of(new, path)}
 
 
 def _reporting(judgement: Judgement, broken: Sequence[BrokenImport]) -> Judgement:

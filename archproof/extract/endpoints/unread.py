@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from archproof.formats.regexes import matches_in
 from archproof.languages.nodes import line_at
 from archproof.model.facts import Gap, GapKind
 
@@ -101,8 +102,7 @@ def uses_in(
 
 
 def _first(pattern: str, source: bytes) -> int | None:
-    for match in re.finditer(pattern.encode(), source, re.MULTILINE):
-        start = match.start()
+    for start in matches_in(source, f"(?m){pattern}"):
         nearby = source[max(0, start - 200) : start]  # A minified file is one long line.
         if not _NO_USE.search(nearby.rpartition(b"\n")[2]):
             return start

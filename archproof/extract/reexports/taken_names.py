@@ -15,12 +15,15 @@ from archproof.extract.endpoints.clients import words_in
 from archproof.extract.reexports.follower import Follower
 from archproof.languages import BY_SUFFIX, Language, suffix_of
 from archproof.languages.analysis import Project, Reader
-from archproof.languages.exports import WILDCARD, Export, Exports, Symbol, TakenName
+from archproof.languages.exports import WILDCARD, Export, Exports, Symbol, Taken, TakenName
 from archproof.languages.trees import trees_of
 from archproof.model.graph import Outline
 from archproof.source import Unreadable
 
 T = TypeVar("T")
+_Token = tuple[bytes, bytes]  # its text, and that of its line
+# The statements of a file, each with the file's lines, by their type, columns and whole lines.
+_Statements = dict[tuple[str, int, int, bytes], list[tuple[Node, list[bytes]]]]
 _OPENING = (b"*", b"package", b"namespace", b"mod", b"...")  # a line with one may offer any name
 
 
@@ -41,10 +44,19 @@ class TakenNames:
     def of(self, path: str) -> list[TakenName]:
         file = _File(path, self._project)
         if not self._family.is_nominal:
-            return list(self._imported(file))
+            return list(self._imported(list(self._follower.names.taken(file))))
         from archproof.extract.reexports.declared_names import declared_names
 
         return list(declared_names(self._analyser, file))
+
+    def lacks_any_since(self, earlier: "TakenNames", path: str) -> bool:
+        """Whether a name is missing among those that the script did not take before."""
+        old, new = (
+            side._follower.names.taken(_File(path, side._project)) for side in (earlier, self)
+        )
+        known = {taken[1:] for taken in old}
+        fresh = [taken for taken in new if taken[1:] not in known]
+        return not all(name.is_offered for name in self._imported(fresh))
 
     def imports_any_file(self, path: str) -> bool:
         facts = self._analyser.analyse(_File(path, self._project), {"imports"}).facts
@@ -60,9 +72,8 @@ class TakenNames:
             return set(words)
         return {word for word in words if _binding(old, word) != _binding(new, word)}
 
-    def _imported(self, file: "_File") -> Iterator[TakenName]:
+    def _imported(self, taken: Sequence[Taken]) -> Iterator[TakenName]:
         follower = self._follower
-        taken = list(follower.names.taken(file))
         follower.names.prepare([each.symbol.file for each in taken if each.symbol.name])
         for line, symbol, mentioned in taken:
             names = symbol.name[:1]
@@ -97,7 +108,7 @@ def words_at_risk(path: str, old: bytes, new: bytes | None) -> set[str] | None:
     suffix = suffix_of(path)
     if suffix not in BY_SUFFIX or (b"__all__" not in old and b"__all__" in (new or b"")):
         return None
-    lost = _outside_functions(suffix, old) - _outside_functions(suffix, new or b"")
+    lost = _lost_tokens(suffix, old, new or b"")
     if any(token in _OPENING for token, _ in lost):
         return None
     words = {word.decode(errors="replace") for token, _ in lost for word in words_in(token)}
@@ -105,18 +116,40 @@ def words_at_risk(path: str, old: bytes, new: bytes | None) -> set[str] | None:
 
 
 @lru_cache(maxsize=2)  # A check asks for its own imports, and again for those of other projects.
-def _outside_functions(suffix: str, content: bytes) -> Counter[tuple[bytes, bytes]]:
-    """Each name, text and opening word that no function's body holds, with the text of its line."""
-    tokens: Counter[tuple[bytes, bytes]] = Counter()
+def _lost_tokens(suffix: str, old: bytes, new: bytes) -> Counter[_Token]:
+    """Only the statements that differ are walked, and an edit leaves most as they were."""
+    before, after = (_statements(suffix, content) for content in (old, new))
+
+    def tokens(own: _Statements, other: _Statements) -> Counter[_Token]:
+        changed = (
+            each for text, alike in own.items() for each in alike[len(other.get(text, ())) :]
+        )
+        return Counter(token for node, lines in changed for token in _tokens_of(node, lines))
+
+    lost = tokens(before, after)
+    return lost - tokens(after, before) if lost else lost
+
+
+def _statements(suffix: str, content: bytes) -> _Statements:
+    statements: _Statements = {}
     for root, source in trees_of(suffix, content):
-        lines, pending = source.split(b"\n"), [root]
-        while pending:
-            node = pending.pop()
-            if node.child_count:
-                pending += (child for child in node.children if not _is_body(child, node))
-            elif (node.is_named or node.text in _OPENING) and "comment" not in node.type:
-                tokens[node.text or b"", lines[min(node.start_point[0], len(lines) - 1)]] += 1
-    return tokens
+        lines = source.split(b"\n")
+        for node in root.children:
+            text = b"\n".join(lines[node.start_point[0] : node.end_point[0] + 1])
+            key = node.type, node.start_point[1], node.end_point[1], text
+            statements.setdefault(key, []).append((node, lines))
+    return statements
+
+
+def _tokens_of(statement: Node, lines: list[bytes]) -> Iterator[_Token]:
+    """Yields each name, text and opening word that no function's body holds."""
+    pending = [statement]
+    while pending:
+        node = pending.pop()
+        if node.child_count:
+            pending += (child for child in node.children if not _is_body(child, node))
+        elif (node.is_named or node.text in _OPENING) and "comment" not in node.type:
+            yield node.text or b"", lines[min(node.start_point[0], len(lines) - 1)]
 
 
 def _is_body(child: Node, node: Node) -> bool:

@@ -1,11 +1,12 @@
 """One module for each framework, with its `rules`. markers.toml registers them."""
 
-import re
 import tomllib
 from collections.abc import Mapping, Set
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
+
+from archproof.formats.regexes import matches_in
 
 
 class _Marker(NamedTuple):
@@ -60,6 +61,6 @@ def frameworks_in(
         for marker in _markers(family)
         if not (clients_only and marker.serves_only)
         and not (marker.words and marker.words.isdisjoint(present))
-        and any(re.search(pattern.encode(), source) for pattern in marker.patterns)
+        and any(True for pattern in marker.patterns for _ in matches_in(source, pattern))
     ]
     return tuple(dict.fromkeys(modules))
