@@ -12,6 +12,7 @@ def private_folders(tmp_path_factory, monkeypatch):
         if not name.startswith("ARCHPROOF_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ARCHPROOF_DEBUG", "1")  # A bug must fail a test, and not become a gap.
+    monkeypatch.setenv("ARCHPROOF_DAEMON_SECONDS", "0")
     folder = tmp_path_factory.mktemp("archproof")
     monkeypatch.setenv("ARCHPROOF_CACHE_DIR", str(folder / "cache"))
     monkeypatch.setenv("ARCHPROOF_DATA_DIR", str(folder / "data"))

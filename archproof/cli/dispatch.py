@@ -1,8 +1,6 @@
 """Parses the command line, runs one subcommand, and turns every failure into exit status 2."""
 
 import argparse
-import gc
-import io
 import os
 import sys
 from collections.abc import Sequence
@@ -10,12 +8,9 @@ from importlib import import_module
 from typing import NoReturn
 
 from archproof import __version__
-from archproof.cli.commands import COMMANDS, FAILED
+from archproof.cli.commands import COMMANDS, FAILED, INTERRUPTED
 from archproof.cli.terminal import print_error, print_json
 from archproof.model.errors import ArchproofError, did_you_mean, failure_json
-
-_INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -29,7 +24,7 @@ def main(words: Sequence[str]) -> int:
     except ArchproofError as error:
         failure = error
     except KeyboardInterrupt:
-        return _INTERRUPTED
+        return INTERRUPTED
     except BrokenPipeError:
         return FAILED
     except Exception as error:
@@ -76,27 +71,3 @@ def _dispatch(words: Sequence[str]) -> int:
     parser.formatter_class = argparse.HelpFormatter
     status: int = command.run(parser.parse_args(words[1:]))
     return status
-
-
-def _as_on_posix() -> None:
-    # Windows would run a git.exe that lies in the current folder, which is the checked repository.
-    os.environ["NODEFAULTCURRENTDIRECTORYINEXEPATH"] = "1"
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a pipe or a file would get the ANSI code page
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def run() -> NoReturn:
-    if sys.platform == "win32":
-        _as_on_posix()
-    # With Python's usual threshold, a server or worker spends much time collecting its cached
-    # facts.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    status = main(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-        sys.stderr.flush()
-    except OSError:
-        status = status or FAILED
-    # Freeing the solver and the facts one object at a time can take as long as the check did.
-    os._exit(status)

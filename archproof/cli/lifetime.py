@@ -3,8 +3,20 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from archproof.source.parallel import forks_allowed
+
+if TYPE_CHECKING:
+    from archproof.engine.workspace import Workspaces
+
+
+class Process:
+    is_daemon = False  # It has outlived its own command, and runs those of others.
+    workspaces: "Workspaces | None" = None  # of its last command
+
+
+process = Process()
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from archproof import settings
-from archproof.cli.lifetime import short_lived
+from archproof.cli.lifetime import process, short_lived
 from archproof.cli.terminal import progress_bar
 from archproof.engine.context import RequestContext
 from archproof.engine.services import server_extra
@@ -45,7 +45,11 @@ def local_context() -> Iterator[RequestContext]:
         message = f"cannot read the current folder: {error.strerror}"
         raise ArchproofError("unreadable_path", message) from error
     with short_lived(), progress_bar() as progress:
-        yield context_from_environment(cwd).with_services(progress=progress)
+        context = context_from_environment(cwd).with_services(progress=progress)
+        if process.is_daemon:
+            context = context.with_services(workspaces=process.workspaces)
+        process.workspaces = context.services.workspaces
+        yield context
 
 
 def answer_to(

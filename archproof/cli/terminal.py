@@ -77,7 +77,8 @@ def _diagnostic(diagnostic: Diagnostic) -> Iterator[Line]:
 @contextmanager
 def progress_bar() -> "Iterator[parallel.Progress | None]":
     """Yields a callback that shows a bar on stderr, once the run turns out to be a long one."""
-    if not sys.stderr.isatty():
+    terminal = sys.__stderr__  # A daemon holds back what goes to `sys.stderr`.
+    if terminal is None or not terminal.isatty():
         yield None
         return
     due, lock = time.monotonic() + _SECONDS_BEFORE_PROGRESS, threading.Lock()
@@ -90,7 +91,7 @@ def progress_bar() -> "Iterator[parallel.Progress | None]":
                 return
             due = time.monotonic() + _SECONDS_BETWEEN_REDRAWS
             if not bars:
-                bars.append(_start_bar())
+                bars.append(_start_bar(terminal))
             bars[0].update(bars[0].task_ids[0], completed=done, total=total, refresh=True)
 
     try:
@@ -100,13 +101,13 @@ def progress_bar() -> "Iterator[parallel.Progress | None]":
             bar.stop()
 
 
-def _start_bar() -> "Progress":
+def _start_bar(terminal: TextIO) -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
     columns = ("Reading files", BarColumn(), MofNCompleteColumn())
     # The bar gets no thread to redraw it, since a process with two threads cannot fork.
-    bar = Progress(*columns, console=Console(stderr=True), transient=True, auto_refresh=False)
+    bar = Progress(*columns, console=Console(file=terminal), transient=True, auto_refresh=False)
     bar.add_task("")
     bar.start()
     return bar

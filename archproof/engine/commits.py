@@ -21,7 +21,7 @@ class CachedCommit:
         try:
             return _reader_of(self).read(self.content_id(path))
         except ArchproofError:
-            _reader_of.cache_clear()  # the reader's process may have died
+            stop_readers()  # the reader's process may have died
             raise
 
     def config_file(self, path: str) -> bytes:
@@ -29,6 +29,11 @@ class CachedCommit:
         if path not in self._config_files:
             self._config_files[path] = self.read(path).content
         return self._config_files[path]
+
+
+def stop_readers() -> None:
+    """Ends git's processes, which keep their repositories open. The next read starts another."""
+    _reader_of.cache_clear()
 
 
 @lru_cache(maxsize=_MOST_READERS)

@@ -11,9 +11,9 @@ from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
 from archproof.source import Source
 from archproof.source.cache import SummaryCache
-from archproof.source.checkout import Checkout
-from archproof.source.git import checkout_of
+from archproof.source.checkout import Checkout, listing_checkout
 from archproof.source.parallel import Progress
+from archproof.source.untouched import git_index
 from archproof.spec.compiler import compile_spec
 from archproof.spec.declarations import Spec
 
@@ -25,7 +25,6 @@ _KEPT_WORKSPACES = 1000
 class Workspace:
     def __init__(self, root: Path, bare: bool, cache: SummaryCache) -> None:
         self.checkout = Checkout(root, bare)
-        self._top = checkout_of(root)
         self.cache = cache
         self._spec: tuple[str, dict[str, bytes | None], Spec] | None = None
         self._extractions: dict[str, Extraction] = {}
@@ -48,8 +47,17 @@ class Workspace:
             return self._commits[commit]
 
     def still_applies(self) -> bool:
-        """Is false once the folder has become, or stopped being, a git checkout."""
-        return checkout_of(self.checkout.root) == self._top
+        """Is false once git has begun, or stopped, to list the folder's files."""
+        checkout = self.checkout
+        return checkout.bare or listing_checkout(checkout.root) == checkout.top
+
+    def prepare(self) -> None:
+        """Does in an idle moment what the next check of the working tree would begin with."""
+        for _ in range(2):  # A watch is made by one request, and started by the next.
+            self.checkout.working_tree()
+        if git := self.checkout.git:
+            git_index(git)
+            self.commit(git.find_commit("HEAD"))
 
     def spec(self, path: str, read: Read) -> Spec:
         """Compiles the spec, unless every file of the last one still has the same content."""
@@ -99,6 +107,10 @@ class Workspaces:
         self._parsed = parsed
         self._lock = threading.Lock()
         self._by_root: dict[Path, Workspace] = {}
+
+    def latest(self) -> Workspace | None:
+        with self._lock:
+            return next(reversed(self._by_root.values()), None)
 
     def at(self, root: Path, bare: bool = False) -> Workspace:
         with self._lock:

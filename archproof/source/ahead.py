@@ -7,7 +7,7 @@ from archproof.source import Listing
 from archproof.source.git import Git, checkout_of
 from archproof.source.parallel import WorkAhead
 from archproof.source.scan import DiskScan, scan_checkout
-from archproof.source.untouched import tracked_and_touched
+from archproof.source.untouched import git_index
 
 # A scan as `marshal` can carry it: the joined file names, links, submodules, raw names, sparse
 # files and the hash.
@@ -26,7 +26,7 @@ def comparing_ahead(root: Path | None) -> AbstractContextManager[None]:
     """Finds the touched files, which a check needs only after it has listed them all."""
     if root is None or checkout_of(root) is None:
         return nullcontext()
-    return early_stats.start(lambda: tracked_and_touched(Git(root)), root)
+    return early_stats.start(lambda: git_index(Git(root)).tracked_and_touched(), root)
 
 
 def scanned_ahead(root: Path) -> DiskScan | None:

@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections.abc import Set
 from functools import cached_property
 from pathlib import Path
 
@@ -12,7 +11,7 @@ from archproof.source.ahead import early_stats, scanned_ahead
 from archproof.source.git import Git, checkout_of, path_text
 from archproof.source.objects import GitTree
 from archproof.source.scan import DiskScan, Stamp, scan_checkout, scan_folder
-from archproof.source.untouched import tracked_and_touched, untouched_ids
+from archproof.source.untouched import git_index
 from archproof.source.watch import Watch, stamp_at
 from archproof.source.worktree import WorkTree
 
@@ -23,10 +22,7 @@ class Checkout:
     def __init__(self, root: Path, bare: bool = False) -> None:
         self.root = root
         self.bare = bare
-        self.top = root if bare else checkout_of(root)
-        # git lists nothing in a folder that it ignores, which would read as a pass.
-        if self.top and self.top != root and Git(self.top).ignored([self._from_top(root)]):
-            self.top = None
+        self.top = root if bare else listing_checkout(root)
         self.git = Git(root) if self.top else None
         self._lock = threading.Lock()
         self._scan: DiskScan | None = None
@@ -72,6 +68,11 @@ class Checkout:
         """Whether this process has come back to the working tree, as a server does."""
         return self._watch is not None
 
+    @property
+    def size(self) -> int:
+        """How many files its working tree had when it was last listed."""
+        return len(self._scan.listing.files) if self._scan else 0
+
     def _new_scan(self) -> DiskScan:
         if self.git is None:
             return scan_folder(self.root)
@@ -79,12 +80,13 @@ class Checkout:
 
     def untouched_ids(self) -> dict[str, str]:
         """Returns the object ids of the files that git's index shows to be unchanged."""
-        return untouched_ids(self.git, self._git_files[1]) if self.git else {}
+        return git_index(self.git).untouched_ids() if self.git else {}
 
-    def touched(self, files: Set[str]) -> set[str]:
+    def touched(self, files: frozenset[str]) -> set[str]:
         """The paths at which `files`, which are those on disk, may differ from git's index."""
-        tracked, touched = early_stats.take(self.root) or tracked_and_touched(self.require_git())
-        return {*filter(None, touched.split("\0")), *(files - set(tracked.split("\0")))}
+        early = early_stats.take(self.root)
+        tracked, touched = early or git_index(self.require_git()).tracked_and_touched()
+        return {*filter(None, touched.split("\0")), *files.difference(tracked.split("\0"))}
 
     def staged_since(self, commit: str) -> set[str]:
         """The paths at which git's index differs from a commit. No file on disk is read."""
@@ -125,9 +127,6 @@ class Checkout:
         """Reads a committed file outside this folder, such as a spec that projects share."""
         return _committed(self.require_git(), commit, path)
 
-    def _from_top(self, folder: Path) -> bytes:
-        return os.fsencode(folder.relative_to(self.top or folder).as_posix())
-
     @cached_property
     def _git_files(self) -> list[Path]:
         """Lists git's configuration, its index and its file of excludes, in that order."""
@@ -142,9 +141,20 @@ class Checkout:
         above = [
             parent / ".gitignore" for parent in self.root.parents if parent.is_relative_to(self.top)
         ]
-        default = Path(os.environ.get("XDG_CONFIG_HOME", "~/.config"), "git/ignore")
-        personal = self.git.line("config", "--path", "--get", "core.excludesFile") or default
-        return [*self._git_files, *above, self.top / os.path.expanduser(personal)]
+        home = Path(os.environ.get("XDG_CONFIG_HOME", "~/.config"), "git")
+        excludes = self.git.line("config", "--path", "--get", "core.excludesFile")
+        # The user's own settings may come to name another file of excludes.
+        personal = excludes or home / "ignore", home / "config", "~/.gitconfig"
+        return [*self._git_files, *above, *(self.top / os.path.expanduser(p) for p in personal)]
+
+
+def listing_checkout(folder: Path) -> Path | None:
+    """Returns the top of the checkout in which git lists this folder's files."""
+    top = checkout_of(folder)
+    if top is None or top == folder:
+        return top
+    # git lists nothing in a folder that it ignores, which would read as a pass.
+    return None if Git(top).ignored([os.fsencode(folder.relative_to(top).as_posix())]) else top
 
 
 def _committed(git: Git, commit: str, path: str) -> bytes | None:

@@ -41,10 +41,13 @@ def forks_allowed() -> Iterator[None]:
 
 
 def can_fork() -> bool:
+    return _may_fork and cores() > 1 and is_fork_safe()
+
+
+def is_fork_safe() -> bool:
+    threads = sum(not isinstance(thread, ForkSafeThread) for thread in threading.enumerate())
     # On macOS, system libraries start threads that Python does not know of.
-    if not _may_fork or sys.platform != "linux" or cores() == 1:
-        return False
-    return sum(not isinstance(thread, ForkSafeThread) for thread in threading.enumerate()) == 1
+    return sys.platform == "linux" and threads == 1
 
 
 def cores() -> int:

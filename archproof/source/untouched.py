@@ -6,9 +6,12 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from archproof.source.git import Git, path_text
+from archproof.source.scan import Stamp, stamp_of
 
 # git does not promise this layout. A row that differs is not matched, and its file is read instead.
 _ROW = re.compile(
@@ -19,46 +22,57 @@ _SECOND = 1_000_000_000
 _INODE_MASK = 0xFFFFFFFF  # the index keeps only these bits of an inode's number
 
 
-def untouched_ids(git: Git, index_file: Path) -> dict[str, str]:
-    """Maps each unchanged file to its object id in the index."""
-    rows = _untouched(git, index_file, _index_rows(git))
-    return {path_text(path): object_id.decode() for object_id, path in rows}
+class GitIndex(NamedTuple):
+    root: bytes  # It ends in a slash.
+    paths: list[bytes]
+    object_ids: list[bytes]
+    stamps: list[Stamp | None]  # None where a stamp proves nothing
+
+    def untouched_ids(self) -> dict[str, str]:
+        """Maps each unchanged file to its object id."""
+        touched, rows = set(self._touched()), zip(self.paths, self.object_ids, strict=True)
+        return {path_text(path): known.decode() for path, known in rows if path not in touched}
+
+    def tracked_and_touched(self) -> tuple[str, str]:
+        """Its files, and those of them that may have changed, each joined by NUL."""
+        return path_text(b"\0".join(self.paths)), path_text(b"\0".join(self._touched()))
+
+    def _touched(self) -> Iterator[bytes]:
+        root, lstat = self.root, os.lstat
+        for path, stamp in zip(self.paths, self.stamps, strict=True):
+            try:
+                now = lstat(root + path)
+            except OSError:
+                yield path
+                continue
+            if stamp != (now.st_mtime_ns, now.st_ctime_ns, now.st_size, now.st_ino & _INODE_MASK):
+                yield path
 
 
-def tracked_and_touched(git: Git) -> tuple[str, str]:
-    """The files in git's index, and those of them that may have changed, each joined by NUL."""
-    index_file = git.root / os.fsdecode(git.run("rev-parse", "--git-path", "index").rstrip(b"\n"))
-    rows = _index_rows(git)
-    tracked = {row[1] for row in rows}
-    touched = tracked.difference(path for _, path in _untouched(git, index_file, rows))
-    return path_text(b"\0".join(tracked)), path_text(b"\0".join(touched))
-
-
-def _index_rows(git: Git) -> list[tuple[bytes, ...]]:
-    return _ROW.findall(git.run("ls-files", "-z", "--stage", "--debug"))
-
-
-def _untouched(
-    git: Git, index_file: Path, rows: list[tuple[bytes, ...]]
-) -> Iterator[tuple[bytes, bytes]]:
+def git_index(git: Git) -> GitIndex:
+    """Reads the index, unless this process has read it since it was last written."""
+    name = os.fsdecode(git.run("rev-parse", "--git-path", "index").rstrip(b"\n"))
     try:
-        written = os.stat(index_file).st_mtime_ns // _SECOND
+        status = os.stat(git.root / name)
     except OSError:
-        return
-    root = os.fsencode(git.root) + b"/"
-    for object_id, path, *numbers in rows:
-        changed, changed_ns, modified, modified_ns, inode, size = map(int, numbers)
-        # An edit in the second in which the index was written may have left the same stamps.
-        if modified >= written:
-            continue
-        try:
-            now = os.lstat(root + path)
-        except OSError:
-            continue
-        if (
-            now.st_ctime_ns == changed * _SECOND + changed_ns
-            and now.st_mtime_ns == modified * _SECOND + modified_ns
-            and now.st_ino & _INODE_MASK == inode
-            and now.st_size == size
-        ):
-            yield object_id, path
+        return GitIndex(b"", [], [], [])
+    stamp = stamp_of(status)
+    return (_read if stamp else _read.__wrapped__)(git.root, status.st_mtime_ns // _SECOND, stamp)
+
+
+@lru_cache(maxsize=4)
+def _read(root: Path, written: int, _: Stamp | None) -> GitIndex:
+    rows = _ROW.findall(Git(root).run("ls-files", "-z", "--stage", "--debug"))
+    stamps = [
+        # An edit in the second in which the index was written may have left the same stamp.
+        None
+        if (seconds := int(modified)) >= written
+        else (
+            seconds * _SECOND + int(modified_ns),
+            int(changed) * _SECOND + int(changed_ns),
+            int(size),
+            int(inode),
+        )
+        for _, _, changed, changed_ns, modified, modified_ns, inode, size in rows
+    ]
+    return GitIndex(os.fsencode(root) + b"/", [r[1] for r in rows], [r[0] for r in rows], stamps)

@@ -12,7 +12,7 @@ from archproof.api.signin import provider as client_side
 from archproof.api.signin.configuration import oidc_settings
 from archproof.api.signin.groups import member_of, read_grants
 from archproof.api.signin.sessions import COOKIE
-from archproof.cli.main import main
+from archproof.cli.dispatch import main
 from archproof.engine.context import RequestContext
 from archproof.model.errors import ArchproofError
 from archproof.operations.registry import operations

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from archproof import settings
-from archproof.cli.main import main
+from archproof.cli.dispatch import main
 from tests.servers import environment
 from tests.shop import DATABASE, FILES, FLOW, REACH, SPEC, USES_DATA, ids_in
 from tests.support import PROJECT, commit, git, run_cli, write

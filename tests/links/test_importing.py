@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from archproof.cli.main import main
+from archproof.cli.dispatch import main
 from archproof.spec.compiler import compile_spec
 from tests.support import PROJECT
 

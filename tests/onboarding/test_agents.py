@@ -9,7 +9,7 @@ import tomllib
 import pyjson5
 import pytest
 
-from archproof.cli.main import main
+from archproof.cli.dispatch import main
 from tests.edit.editing import snapshot
 from tests.support import commit, write
 

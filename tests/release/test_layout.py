@@ -5,7 +5,7 @@ import re
 from tests.robustness.tiny import tiny
 from tests.support import run_cli
 
-MOST_MODULES = 150
+MOST_MODULES = 155
 NOT_FOR_IMPORTS = ("store", "links", "query", "operations", "languages.ir", "extract.behaviour")
 
 

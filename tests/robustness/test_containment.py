@@ -10,7 +10,7 @@ from tests.support import JOBS_IN_THIS_PROCESS, PROJECT, commit, write
 WATCHED = f"""
 import sys
 sys.path.insert(0, sys.argv[1])
-from archproof.cli.main import main
+from archproof.cli.dispatch import main
 {JOBS_IN_THIS_PROCESS}
 def watch(event, given):
     if event in ("open", "os.scandir", "os.listdir") and "hidden" in str(given[0]):

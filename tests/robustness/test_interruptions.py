@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from archproof.api.tokens import Tokens
-from archproof.cli.main import main
+from archproof.cli.dispatch import main
 from tests.robustness.tiny import IMPORT, tiny
 from tests.support import JOBS_IN_THIS_PROCESS, PROJECT, commit
 
@@ -28,7 +28,7 @@ INTERRUPTED = f"""
 import os, signal, sqlite3, sys
 # A background job inherits an ignored SIGINT, which a terminal never does.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-from archproof.cli.main import main
+from archproof.cli.dispatch import main
 {JOBS_IN_THIS_PROCESS}
 def strike(*_):
     os.kill(os.getpid(), int(sys.argv[1]))

@@ -29,4 +29,4 @@ COMMANDS = {
     "call": "run any operation of the protocol, and print its JSON",
 }
 
-PASSED, VIOLATED, FAILED = 0, 1, 2
+PASSED, VIOLATED, FAILED, INTERRUPTED = 0, 1, 2, 130

@@ -2,11 +2,12 @@
 
 import os
 from argparse import ArgumentParser, Namespace
+from contextlib import ExitStack
 from importlib import import_module
 from itertools import takewhile
 from pathlib import Path
 
-from archproof.cli.lifetime import short_lived
+from archproof.cli.lifetime import process, short_lived
 from archproof.engine.roots import project_root
 from archproof.source.ahead import comparing_ahead, early_scans, scanning_ahead
 from archproof.source.version import digesting_ahead
@@ -48,7 +49,11 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     root = _likely_root(arguments)
-    with short_lived(), scanning_ahead(root), digesting_ahead(), comparing_ahead(root):
+    with short_lived(), ExitStack() as ahead:
+        if not process.is_daemon:  # A daemon has both already.
+            ahead.enter_context(scanning_ahead(root))
+            ahead.enter_context(digesting_ahead())
+        ahead.enter_context(comparing_ahead(root))
         from archproof.cli.checking import run_check
 
         # Listing a large tree takes a while, and its check most likely needs these too.
