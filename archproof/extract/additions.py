@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from archproof.extract.endpoints.clients import words_in
 from archproof.extract.endpoints.frameworks import frameworks_in, plain_clients
-from archproof.extract.overriding import is_function, is_import, may_override
+from archproof.extract.overriding import OldCode, is_function, is_import, may_override
 from archproof.languages import BY_SUFFIX
 from archproof.languages.syntax import normalised
 from archproof.languages.trees import trees_of
@@ -24,8 +24,7 @@ def only_adds(
 ) -> bool:
     """Comments and layout may change freely. What is added must not speak of a framework.
 
-    With `skips_bodies`, so may the bodies of functions in a file that speaks of none. A file of
-    settings may gain nothing, since a new setting overrides a default.
+    With `skips_bodies`, so may the bodies of functions in a file that speaks of none.
     """
     family = BY_SUFFIX[suffix].family.name
 
@@ -42,7 +41,8 @@ def only_adds(
     try:
         for (was, source), (now, _) in zip(before, after, strict=True):
             nodes = comparison.additions(was, now)
-            if nodes is None or (old and may_override(nodes, was, source, not skips_bodies)):
+            earlier = OldCode(was, source, is_settings, counts_methods=not skips_bodies)
+            if nodes is None or ((old or is_settings) and may_override(nodes, earlier)):
                 return False
             added += nodes
     except RecursionError:
@@ -50,7 +50,7 @@ def only_adds(
     text = b"\n".join(node.text or b"" for node in added)
     # Python's `__all__` hides the names that it does not list. A serialiser's hook may hide keys.
     is_hiding = old and (b"__all__" in text or _SERIALISING.search(text))
-    return not (added and (is_settings or is_hiding or markers(text)))
+    return not (added and (is_hiding or markers(text)))
 
 
 class _Comparison:

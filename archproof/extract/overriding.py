@@ -6,6 +6,7 @@ yes.
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -32,6 +33,15 @@ _BASES = re.compile(
 )
 
 
+class OldCode(NamedTuple):
+    """The file as it was."""
+
+    root: Node
+    source: bytes
+    is_settings: bool  # A new name in it then overrides a default that lies elsewhere.
+    counts_methods: bool  # A new method of a subclass may override one in another file.
+
+
 def is_function(node: Node) -> bool:
     return _FUNCTION.fullmatch(node.type) is not None
 
@@ -40,19 +50,15 @@ def is_import(node: Node) -> bool:
     return _IMPORT.fullmatch(node.type) is not None
 
 
-def may_override(added: Sequence[Node], old: Node, source: bytes, counts_methods: bool) -> bool:
-    """`old` is the tree of `source`, the file as it was.
-
-    With `counts_methods`, a new method of a subclass may override one that lies in another file.
-    """
+def may_override(added: Sequence[Node], old: OldCode) -> bool:
     for node in added:
         if is_function(node):
-            if counts_methods and _is_in_subclass(node):
+            if old.counts_methods and _is_in_subclass(node):
                 return True
         elif _MUTATION.search(node.text or b""):
             return True
         for part in _outside_functions(node):
-            if part.type in _EFFECTS or any(_is_taken(n, old, source) for n in _bound_by(part)):
+            if part.type in _EFFECTS or any(_is_taken(name, old) for name in _bound_by(part)):
                 return True
     return False
 
@@ -101,16 +107,17 @@ def _precedes_dot(name: Node) -> bool:
     return name.next_sibling is not None and name.next_sibling.type in (".", "::", "\\")
 
 
-def _is_taken(target: Node, old: Node, source: bytes) -> bool:
+def _is_taken(target: Node, old: OldCode) -> bool:
     """Whether the target is more than a plain name that is new to the file."""
     name = target.text or b""
     if not re.fullmatch(rb"[\w$\x80-\xff]+", name):  # a member, an element or a pattern
         return True
-    uses = nodes_at(old, source, re.compile(re.escape(name) + rb"\b"))
+    uses = nodes_at(old.root, old.source, re.compile(re.escape(name) + rb"\b"))
     names = [use for use in uses if use.text == name and not re.search("string|comment", use.type)]
     if _is_imported_module(target):  # `import a.b` leaves `a` and `a.c` as they were.
         return not all(_is_imported_module(n) or _follows_dot(n) or _precedes_dot(n) for n in names)
-    return bool(names or _WILDCARD.search(source))  # The name may have come in through that.
+    # A name that the file does not spell may have come in through a wildcard.
+    return bool(names or old.is_settings or _WILDCARD.search(old.source))
 
 
 def _is_imported_module(name: Node) -> bool:
