@@ -41,7 +41,7 @@ def index(root: Path) -> tuple[float, float]:
         while process.poll() is None:
             peak = max(peak, kilobytes_of(process.pid))
             with suppress(subprocess.TimeoutExpired):
-                process.wait(0.1)
+                process.wait(0.5)  # Each look at the memory slows the index.
     assert process.returncode == 0
     return time.perf_counter() - start, peak / 1024
 

@@ -1,13 +1,17 @@
 """python -m benchmarks.platform_commit REPOSITORY
 
-Indexes a Python repository through a worker, and then commits that each change one file.
+Indexes a Python repository through a worker, beside an embedded index of it, and then commits that
+each change one file. Neo4j compiles its own code as it runs, so the first index is timed twice: on
+a server that has just started, and then under another name and with no cache.
 """
 
+import shutil
 import sys
 import time
 from pathlib import Path
 
 from benchmarks.corpus import scratch_copy
+from benchmarks.index_cost import index
 from benchmarks.platform_stack import Platform, load_average, platform
 from tests.shop import make_shop
 from tests.support import commit, git
@@ -30,8 +34,13 @@ def indexed(stack: Platform, root: Path) -> tuple[float, float, int]:
 
 def main(repository: Path) -> None:
     with scratch_copy(repository) as root, platform(root.parent / "stack", root.parent, 1) as stack:
+        embedded, _ = index(root)
         indexed(stack, make_shop(root.parent / "warm-up"))  # so the first run pays for no start-up
-        first = indexed(stack, root)
+        git(root.parent, "clone", "-q", str(root), "twin")
+        for copy in (root.parent / "twin", root):
+            shutil.rmtree(root.parent / "stack" / "cache")
+            first = indexed(stack, copy)
+            print(f"  {first[0] / embedded:.2f} times the embedded index's {embedded:.1f} s")
         files = git(root, "ls-files", "*.py").splitlines()
         edited = files[len(files) // 2]
         for what, change in [

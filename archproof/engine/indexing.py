@@ -257,7 +257,9 @@ def _save(services: Services, revision: Revision, spec: Spec, report: ReportStag
     files = list(graph.records(list(graph.outline.owners), ALL_KINDS).values())
     contents = Contents(graph.outline, files, contracts_in(tree), index_entry(tree, files))
     report("writing", 0, 0)
-    services.store().save(snapshot_of(revision, spec), contents, partial(report, "writing"))
+    store, snapshot = services.store(), snapshot_of(revision, spec)
+    store.save(snapshot, contents, partial(report, "writing"))
+    store.remember(snapshot, contents)  # Linking and judging come next.
 
 
 def _published(

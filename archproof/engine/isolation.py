@@ -33,6 +33,7 @@ T = TypeVar("T")
 Work = Callable[[RequestContext, Job, ReportStage], T]
 
 _POLL_SECONDS = 0.05
+_IDLE_SECONDS = 1
 _PARSED_REPOSITORIES = 2  # jobs seldom return to one soon, and the cache on disk has the rest
 _MOST_IDLE = 2
 # Python seldom frees the memory that a large repository took, which would count against the next
@@ -73,7 +74,7 @@ class Supervisor:
         setup = (caller._replace(cwd=None, repo_ids=None), services.on_platform, queue)
         next_look = 0.0
         with suppress(EOFError, ConnectionError):
-            child.pipe.send((work, self._job, setup, gc.isenabled(), gc.get_threshold()))
+            child.pipe.send((work, self._job, setup))
             while child.process.poll() is None:
                 if (now := time.monotonic()) >= next_look:
                     next_look = now + _POLL_SECONDS
@@ -152,19 +153,21 @@ def serve(descriptor: str) -> None:
     logging.getLogger("archproof").setLevel(logging.DEBUG)
     workspaces = Workspaces(SummaryCache(settings.cache_dir()), _PARSED_REPOSITORIES)
     local = Services.from_environment()._replace(workspaces=workspaces)
+    gc.disable()  # During a job, the collector would walk its facts again and again.
     with suppress(EOFError, ConnectionError):
         while True:
-            work, job, (caller, on_platform, queue), collects, threshold = parent.pipe.recv()
+            work, job, (caller, on_platform, queue) = parent.pipe.recv()
             services = local._replace(queue=queue) if on_platform else local.embedded()
             context = RequestContext(services, caller)
-            (gc.enable if collects else gc.disable)()
-            gc.set_threshold(*threshold)
             try:
                 with forks_allowed():  # Unlike a worker or a server, it has no threads at work.
                     outcome = "result", work(context, job, parent.report)
             except Exception as error:
                 outcome = "failure", as_cause(error, job)
             parent.send(*outcome)
+            gc.collect(0)
+            if not parent.pipe.poll(_IDLE_SECONDS):
+                gc.collect()
     os._exit(0)  # a normal exit would spend a while freeing facts
 
 

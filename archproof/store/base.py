@@ -59,6 +59,9 @@ class Store(Protocol):
         Only the files that no snapshot of the repository has yet are written.
         """
 
+    def remember(self, snapshot: Snapshot, contents: Contents) -> None:
+        """May spare this process reading back what it has just saved."""
+
     def touch(self, snapshot: Snapshot) -> Size | None:
         """Makes it the last of its repository's to be pruned. None if it is not stored."""
 

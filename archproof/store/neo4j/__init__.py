@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Callable, Collection
 
 from archproof import settings
-from archproof.model.graph import Graph
 from archproof.model.snapshots import Snapshot
 from archproof.store.base import Contents, Size, Store
 from archproof.store.neo4j import seals
@@ -47,13 +46,17 @@ class Neo4jStore(Store):
     ) -> None:
         SnapshotWriter(self.connection, snapshot, contents).write(progress)
 
+    def remember(self, snapshot: Snapshot, contents: Contents) -> None:
+        if stored := self.graph(snapshot):
+            stored.remember(contents.records)
+
     def touch(self, snapshot: Snapshot) -> Size | None:
         rows = self.connection.write(
             lock_of(snapshot.repo_id), lambda run: run("write/touch", snapshot=snapshot.key)
         )
         return Size(*rows[0]) if rows else None
 
-    def graph(self, snapshot: Snapshot) -> Graph | None:
+    def graph(self, snapshot: Snapshot) -> StoredGraph | None:
         if not self.connection.read("read/snapshot", snapshot=snapshot.key):
             return None
         with self._lock:

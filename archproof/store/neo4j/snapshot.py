@@ -48,10 +48,21 @@ class StoredGraph:
     def outline(self) -> Outline:
         return self._files.outline
 
+    def remember(self, records: Iterable[FileRecord]) -> None:
+        """Takes these files, each with all its facts, as they are stored."""
+        for record in records:
+            self._records[record.path, self._files.kinds[record.path]] = record
+            self.weight += len(record.facts) + 1
+
     def records(self, paths: Sequence[str], kinds: frozenset[FactKind]) -> Mapping[str, FileRecord]:
         known, (_, digests, kinds_in) = self._records, self._files
         # By the kinds that the file has, so that questions which differ in others share a record.
         keys = {path: (path, _shared(kinds, kinds_in[path])) for path in paths}
+        for path, key in keys.items():
+            if key not in known and (whole := known.get((path, kinds_in[path]))):
+                facts = tuple(placed for placed in whole.facts if placed.fact.kind in kinds)
+                known[key] = whole._replace(facts=facts)
+                self.weight += 1
         missing = [digests[path] for path, key in keys.items() if key not in known]
         for start in range(0, len(missing), _FILES_PER_QUERY):
             files = missing[start : start + _FILES_PER_QUERY]
