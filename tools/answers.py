@@ -33,6 +33,7 @@ from tests.support import ask
 # These differ between two runs of the same code, or between two versions that mean the same.
 _UNSTABLE = re.compile(r".*commit|.*_at|.*_ms|extractor_version|snapshot.*|base|next_cursor|smt.*")
 _LINES_SHOWN = 40
+_DATE = "2020-01-01T00:00:00Z"
 
 
 def record(folder: Path, subject: dict[str, Any] | Path) -> None:
@@ -78,6 +79,8 @@ def _scratch_root() -> Iterator[Path]:
     """A place for one repository, with a cache and a store of its own."""
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.update(ARCHPROOF_CACHE_DIR=f"{scratch}/c", ARCHPROOF_DATA_DIR=f"{scratch}/d")
+        # A commit's id is then the same in every run.
+        os.environ.update(GIT_AUTHOR_DATE=_DATE, GIT_COMMITTER_DATE=_DATE)
         yield Path(scratch, "shop")
 
 

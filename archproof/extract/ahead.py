@@ -15,7 +15,7 @@ from archproof.extract.endpoints import Calls
 from archproof.extract.endpoints.analyser import EndpointAnalyser
 from archproof.extract.endpoints.scans import indexes_of
 from archproof.extract.project import RecordingProject
-from archproof.source.parallel import Forked, cores
+from archproof.source.parallel import Forked, core_kept_for, cores
 
 FILES_WORTH_A_FORK = 100  # of one family
 
@@ -42,4 +42,6 @@ def evaluating_ahead(project: RecordingProject, calls: Calls) -> Iterator[Callab
     with ExitStack() as stack:
         work = (partial(evaluate, analyser, path) for analyser in analysers for path in large)
         forks = [stack.enter_context(Forked(each)) for each in work]
+        for fork in forks[: len(large)]:
+            stack.enter_context(core_kept_for(fork))
         yield wait

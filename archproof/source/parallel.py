@@ -12,8 +12,7 @@ import sys
 import threading
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
-from typing import Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar, cast
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,7 +20,9 @@ Progress = Callable[[int, int], None]  # items done, and items to do
 
 _MAX_WORKERS = 8
 _ITEMS_WORTH_A_FORK = 16
+_MOST_BATCHES = 250  # so that the number of each fits a byte
 _may_fork = False
+_with_own_core: list["Forked[Any]"] = []
 between_forks = threading.Lock()
 
 
@@ -100,6 +101,16 @@ class Forked(Generic[R]):
         return self._work()
 
 
+@contextmanager
+def core_kept_for(fork: Forked[Any]) -> Iterator[None]:
+    """While that copy is at work, `parallel_map` leaves it a core, since all will wait for it."""
+    _with_own_core.append(fork)
+    try:
+        yield
+    finally:
+        _with_own_core.remove(fork)
+
+
 class WorkAhead(Generic[R]):
     """Work that a command starts on another core, while it is still importing its modules."""
 
@@ -131,8 +142,9 @@ def parallel_map(
     The work may run in another process, so only its result is kept, and that must suit `marshal`.
     """
     workers = min(cores(), _MAX_WORKERS)
-    forks = min(workers, len(items) // (2 if is_slow else _ITEMS_WORTH_A_FORK))
     if items and can_fork():
+        free = workers - sum(fork.is_at_work() for fork in _with_own_core)
+        forks = min(free, len(items) // (2 if is_slow else _ITEMS_WORTH_A_FORK))
         # Too few items for a fork are quickest on this thread alone.
         return _in_processes(work, items, max(forks, 1), progress)
     return _in_threads(work, items, min(workers, len(items)), progress)
@@ -141,20 +153,48 @@ def parallel_map(
 def _in_processes(
     work: Callable[[T], R], items: Sequence[T], workers: int, progress: Progress | None
 ) -> list[R]:
-    def share(start: int) -> list[R]:
-        return [work(item) for item in items[start::workers]]
+    """Each process takes the next batch when it is free, since files differ widely in size."""
+    size = len(items) // _MOST_BATCHES + 1
+    batches = [items[start : start + size] for start in range(0, len(items), size)]
+    done: dict[int, list[R]] = {}
+    reported = 0
 
-    own: list[R] = []
+    def run(number: int) -> list[R]:
+        return [work(item) for item in batches[number]]
+
+    def report(count: int) -> None:
+        nonlocal reported
+        while progress and reported < min(count, len(items)):
+            progress(reported := reported + 1, len(items))
+
+    done[0] = run(0)  # before the copies are made, so that they inherit a loaded grammar
     with ExitStack() as stack:
-        for index in range(0, len(items), workers):
-            own.append(work(items[index]))
-            if index == 0:  # after the first item, so that the copies inherit a loaded grammar
-                others = [stack.enter_context(Forked(partial(share, n))) for n in range(1, workers)]
-            if progress:  # the others go at about this pace
-                for done in range(index, min(index + workers, len(items))):
-                    progress(done + 1, len(items))
-        shares = [own, *(other.result() for other in others)]
-    return [shares[index % workers][index // workers] for index in range(len(items))]
+        queue = stack.enter_context(_queue_of(range(1, len(batches) if workers > 1 else 1)))
+        others = [
+            stack.enter_context(Forked(lambda: {number: run(number) for number in queue}))
+            for _ in range(1, workers)
+        ]
+        for number in queue:
+            done[number] = run(number)
+            report(number * size)
+        for other in others:
+            done |= other.result()
+    for number in range(len(batches)):  # A copy may have failed, or there was none.
+        done[number] = done.get(number) or run(number)
+        report((number + 1) * size)
+    return [result for number in range(len(batches)) for result in done[number]]
+
+
+@contextmanager
+def _queue_of(numbers: range) -> Iterator[Iterator[int]]:
+    """Gives each number to just one of the processes that read it. They are bytes in a pipe."""
+    reading, writing = os.pipe()
+    try:
+        os.write(writing, bytes(numbers))
+        os.close(writing)
+        yield map(ord, iter(lambda: os.read(reading, 1), b""))
+    finally:
+        os.close(reading)
 
 
 def _in_threads(

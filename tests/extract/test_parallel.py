@@ -13,12 +13,17 @@ from tests.support import PROJECT, ask, commit, run_cli, write
 
 # In a process of its own, since a test runner's threads forbid a fork.
 FORKING = """
-import json, os, signal
+import json, os, select, signal
 from archproof.source import parallel
 parallel.cores = lambda: 3
 parent = os.getpid()
+reading, writing = os.pipe()
 def work(number):
     here = os.getpid() == parent
+    if not here:
+        os.write(writing, b".")
+    elif number:  # The parent would otherwise take all of it before a copy has started.
+        select.select([reading], [], [], 60)
     {step}
     return [number, here]
 with parallel.forks_allowed():
@@ -34,14 +39,15 @@ def forking(step):
 
 @only_linux
 def test_the_work_is_shared_and_comes_back_in_order():
-    assert json.loads(forking("pass").stdout) == [[n, n % 3 == 0] for n in range(100)]
+    numbers, places = zip(*json.loads(forking("pass").stdout), strict=True)
+    assert numbers == tuple(range(100)) and set(places) == {True, False}
 
 
 @only_linux
 @pytest.mark.parametrize("death", ["os.kill(os.getpid(), signal.SIGKILL)", "raise MemoryError"])
 def test_the_share_of_a_copy_that_dies_is_done_again(death):
-    done = forking(f"if number == 50 and not here: {death}")
-    assert json.loads(done.stdout) == [[n, n % 3 != 1] for n in range(100)]
+    done = forking(f"if not here: {death}")
+    assert json.loads(done.stdout) == [[number, True] for number in range(100)]
     assert done.stderr == ""
 
 

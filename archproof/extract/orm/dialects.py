@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from archproof.formats.regexes import is_found
 from archproof.languages import is_test, lists_dependencies
 from archproof.languages.analysis import Project, Reader
 from archproof.languages.relational import ANY_RELATIONAL, SQL_DATABASES
@@ -26,9 +27,6 @@ _OPENING = re.compile(
     r"|(?:Database(?:::|\.)|Sequel\.)connect|DriverManager\.getConnection|new \\?PDO)"
     rf"""\(\s*(?:f?["'`](?:jdbc:)?({_DIALECT})\b)?"""
 )
-# In lower case, the end of each such call, and a part of each name that the next patterns seek.
-_OPENERS = ("_engine(", "sequelize(", "open(", "connect(", "getconnection(", "pdo(")
-_PRODUCTS = "sql postgres pg pq mongo maria tedious cockroach dbc jpa h2d".split()  # noqa: SIM905
 _SETTING = re.compile(
     rf"\b(?:jdbc|r2dbc):({_DIALECT}):|\b({_DIALECT})(?:\+\w+)?:(?://|:memory)"
     rf"|\bdb\.backends\.({_DIALECT})|\b(?:driver|dialects)/({_DIALECT})\b"
@@ -49,6 +47,7 @@ _DRIVERS = {
     "mongodb": r"data-mongodb|mikro-orm/mongodb|FluentMongo",
     ANY_RELATIONAL: r"\b(?:jdbc|r2dbc):|h2database|hsqldb|data-(?:hibernate-)?(?:jpa|jdbc|r2dbc)",
 }
+_ANY_MENTION = "|".join([_OPENING.pattern, _SETTING.pattern, *_DRIVERS.values()])
 _CONFIGURATION = re.compile(
     r"(?:^|/)(?:\.env[^/]*|alembic\.ini|persistence\.xml|hibernate\.cfg\.xml|[^/]*\.prisma"
     r"|(?:application|appsettings|ormconfig|config|database|doctrine|(?:docker-)?compose)[^/]*"
@@ -63,14 +62,10 @@ class _Mentions(NamedTuple):
 
 
 def _read(suffix: str, content: bytes) -> tuple[list[str], ...]:
-    source = normalised(content).decode()
-    # Most files name no database, and plain text is far quicker to search for than a pattern.
-    if not any(map(source.lower().__contains__, (*_OPENERS, *_PRODUCTS))):
+    if not is_found(source := normalised(content), _ANY_MENTION):  # as in most files
         return [], [], []
-    text = _COMMENT.sub("", source)
+    text = _COMMENT.sub("", source.decode())
     opened = {dialect_of(name) or "" for name in _OPENING.findall(text)}
-    if not any(map(text.lower().__contains__, _PRODUCTS)):
-        return sorted(opened), [], []
     settings = {dialect_of("".join(names)) for names in _SETTING.findall(_OPENING.sub("", text))}
     drivers = [name for name, pattern in _DRIVERS.items() if re.search(pattern, text)]
     return sorted(opened), sorted(filter(None, settings)), drivers

@@ -111,8 +111,11 @@ def either(values: Iterable[Value], test: object = None) -> Value:
     """The value that can be any of these. NULL is left out, unless there is nothing else."""
     kept: list[Value] = []
     seen: set[object] = {NULL}
+    values = list(values)
+    spend(len(values))
+    if len(values) == 1:
+        return values[0]
     for value in values:
-        spend()
         key = (bool, value) if type(value) is bool else value  # In a set, True is 1.
         if key not in seen:
             seen.add(key)
@@ -134,24 +137,29 @@ def merged(old: Value, new: Value) -> Value:
 
 def alternatives(value: Value, look: Callable[[Value], Value] = force) -> list[Value]:
     spend()
-    value = look(value)
+    if type(value) is Lazy:
+        value = look(value)
     if type(value) is not Either:
         return [value]
-    return capped(list(_leaves(value, look)), MAX_ALTERNATIVES)
+    return capped(_leaves(value, look), MAX_ALTERNATIVES)
 
 
-def _leaves(value: Either, look: Callable[[Value], Value]) -> Iterator[Value]:
+def _leaves(value: Either, look: Callable[[Value], Value]) -> list[Value]:
     pending: list[Value] = [value]
     seen: dict[int, Value] = {}  # It holds the values, so that no id is used again.
+    leaves: list[Value] = []
     while pending:
-        spend()
-        current = look(pending.pop())
+        current = pending.pop()
+        if type(current) is Lazy:
+            current = look(current)
         if id(current) not in seen:
             seen[id(current)] = current
             if type(current) is Either:
+                spend(len(current.values))
                 pending += reversed(current.values)
             else:
-                yield current
+                leaves.append(current)
+    return leaves
 
 
 def items_of(value: Value, enclosing: Sequence[Items] = ()) -> list[Value]:

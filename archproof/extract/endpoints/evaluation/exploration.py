@@ -6,6 +6,7 @@ or a function that makes requests for its callers, the files that mention it joi
 
 from collections.abc import Set
 from functools import cache
+from types import NoneType
 
 from archproof.extract.endpoints.evaluation import (
     calls,
@@ -40,6 +41,7 @@ from archproof.extract.endpoints.evaluation.values import (
     Items,
     Lazy,
     Module,
+    Null,
     Record,
     Text,
     Unknown,
@@ -50,7 +52,7 @@ from archproof.model.budget import Site, cut, spend
 _MAX_ROUNDS = 12
 _MAX_SWEEPS, _MAX_TURNS = 6, 24
 _MAX_JOINED = 3_000  # files that join in, beyond those with a marker
-_PLAIN_TYPES = frozenset({str, int, bool, Unknown, External, Text, Items})
+_PLAIN_TYPES = frozenset({NoneType, Null, str, int, bool, Unknown, External, Text, Items})
 
 
 class Exploration(Interpreter):
@@ -192,7 +194,7 @@ class Exploration(Interpreter):
             return True
         for given in lazy.inputs:
             value = given.value if type(given) is Lazy else given
-            if value is None or type(value) in _PLAIN_TYPES:
+            if type(value) in _PLAIN_TYPES:
                 continue
             if type(value) is Record:  # It may be an instance of a router's subclass.
                 value = value.fields.get(LIBRARY_PART)

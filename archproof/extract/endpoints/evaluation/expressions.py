@@ -37,8 +37,9 @@ from archproof.extract.endpoints.evaluation.values import (
     unknown_of,
 )
 from archproof.languages import ir
-from archproof.model.budget import spend
+from archproof.model.budget import Exhausted, spend
 
+_DECLARATIONS = frozenset({ir.Function, ir.Class, ir.Const, ir.Use})
 _MAX_TURNS = 8  # of a `while` loop
 _MAX_ITEMS = 512  # of a `for` loop
 # The values of statements that return, told apart by identity. What follows a plain return is still
@@ -48,7 +49,10 @@ _LEFT = Unknown()  # The arguments of this call chose to return, so what follows
 
 
 def evaluate(node: ir.Expr, frame: Frame) -> Value:
-    spend()
+    budget = frame.interpreter.budget  # This is `spend`, whose call would take as long as the rest.
+    budget.left -= 1
+    if budget.left < 0:
+        raise Exhausted
     if not isinstance(node, tuple):
         return UNKNOWN if node is None else node
     return _FORMS[node[0]](node, frame)
@@ -58,10 +62,11 @@ def evaluate_items(nodes: Sequence[ir.Expr], frame: Frame) -> list[Value]:
     values: list[Value] = []
     for node in nodes:
         value = evaluate(node, frame)
-        spread = peek(value.value) if type(value) is Spread else None
-        added = spread.values if type(spread) is Items else [value]
-        spend(len(added))
-        values += added
+        if type(value) is Spread and type(spread := peek(value.value)) is Items:
+            spend(len(spread.values))
+            values += spread.values
+        else:
+            values.append(value)
     return values
 
 
@@ -77,8 +82,12 @@ def execute(statements: Sequence[ir.Expr], frame: Frame) -> Value:
     value: Value = UNKNOWN
     has_returned = False
     for node in statements:
-        is_done = type(node) in hoisted and (type(node) is not ir.Function or node.name)
-        value = UNKNOWN if is_done else _statement(node, frame)
+        if type(node) not in _DECLARATIONS:
+            value = evaluate(node, frame)
+        elif type(node) in hoisted and (type(node) is not ir.Function or node.name):
+            value = UNKNOWN
+        else:
+            value = _statement(node, frame)
         if value is _LEFT:
             return value
         has_returned |= value is _RETURNED
@@ -245,6 +254,9 @@ def _branches(frame: Frame, test: ir.Expr, arms: Sequence[ir.Expr]) -> Value:
             values.append(evaluate(arm, frame))
         finally:
             interpreter.journal = outer
+        if not journal:
+            outcomes.append({})
+            continue
         spend(len(journal))
         outcomes.append({(id(table), name): table[name] for table, name, _ in journal})
         for table, name, old in reversed(journal):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from archproof.extract.endpoints.evaluation.alternatives import (
     MAX_ALTERNATIVES,
@@ -19,17 +18,22 @@ from archproof.extract.endpoints.evaluation.values import (
     Either,
     External,
     Items,
+    Lazy,
     Record,
     Text,
     Unknown,
     Value,
+    contents,
     unknown_of,
 )
 from archproof.model.budget import spend, spend_on_text
 
 Pieces = tuple[str | Unknown, ...]  # no two texts are adjacent, and none is empty
 _Stack = tuple[Value, "_Stack"] | None  # a linked list, so that branches can share their tails
+# The values that are spelt out, the pieces of the next one, and the text at its end.
+_Spelling = tuple[tuple[Pieces, ...], Pieces, str]
 _MAX_LENGTH = 50_000
+_STEPS_PER_PART = 2
 _MAX_WORK = 4_000
 _FEW_CHOICES = 6
 _URL_NAME = re.compile(r"(?i)ur[li]|base|endpoint|host|address|server|root|origin")
@@ -86,43 +90,57 @@ def expand_together(*values: Value) -> Iterator[tuple[Pieces, ...]]:
     start: _Stack = None
     for value in reversed(values):
         start = (value, (_END, start))
-    pending: list[tuple[_Stack, tuple[Value, ...], dict[object, int]]] = [(start, (), {})]
+    pending: list[tuple[_Stack, _Spelling, dict[object, int]]] = [(start, ((), (), ""), {})]
     seen: set[tuple[Pieces, ...]] = set()
+    reduced: dict[Either, Value] = {}
     work = 0
     while pending:
-        rest, done, chosen = pending.pop()
+        rest, (texts, pieces, text), chosen = pending.pop()
+        paid = work  # Most of a large evaluation is spent in this loop, so it pays in one sum.
         while rest is not None and (work := work + 1) < _MAX_WORK:
-            spend()
-            value, rest = force(rest[0]), rest[1]
-            if type(value) is Items and value.is_text:
-                value = Text(tuple(value.values))
+            value, rest = rest
+            if type(value) is Lazy:
+                value = force(value)
             if type(value) is Either:
-                value = _without_like_holes(value)
-            if type(value) is Text:
-                spend(len(value.parts))
-                for part in reversed(value.parts):
+                value = reduced.get(value) or _without_like_holes(value, reduced)
+            if type(value) is str or type(value) is int:
+                text = text if len(text) > _MAX_LENGTH else f"{text}{value}"
+            elif type(value) is Text or (type(value) is Items and value.is_text):
+                parts = value.parts if type(value) is Text else contents(value)
+                spend(len(parts))
+                for part in reversed(tuple(parts)):
                     rest = (part, rest)
             elif type(value) is Either:
                 key = (value.test or id(value), len(value.values))
                 if key not in chosen:
                     spend(len(value.values) * (1 + len(chosen) // 4))
                     for index in range(len(value.values) - 1, 0, -1):
-                        pending.append(((value.values[index], rest), done, {**chosen, key: index}))
+                        branch = (value.values[index], rest)
+                        pending.append((branch, (texts, pieces, text), {**chosen, key: index}))
                     chosen = {**chosen, key: 0}
                 rest = (value.values[chosen[key]], rest)
             elif value is not NULL:
-                spend_on_text(len(done))
-                done += (value,)
+                if text:
+                    spend_on_text(len(text) + len(pieces))
+                    pieces, text = (*pieces, text if len(text) <= _MAX_LENGTH else UNKNOWN), ""
+                if value is _END:
+                    texts, pieces = (*texts, pieces), ()
+                else:
+                    pieces += (value if type(value) is Unknown else unknown_of(value),)
+        spend((work - paid) * _STEPS_PER_PART)
         if rest is not None or len(seen) == MAX_ALTERNATIVES:
             yield ((UNKNOWN,),) * len(values)
             return
-        if (texts := _split(done)) not in seen:
+        if texts not in seen:
             seen.add(texts)
             yield texts
 
 
-def _without_like_holes(choice: Either) -> Value:
-    """Unknowns of one origin give the same text, so a choice among them need not multiply it."""
+def _without_like_holes(choice: Either, reduced: dict[Either, Value]) -> Value:
+    """Unknowns of one origin give the same text, so a choice among them need not multiply it.
+
+    The result is noted in `reduced`, unless work that is still to be done could change it.
+    """
     if type(peek(choice.values[0])) not in (Unknown, External):
         return choice
     leaves = alternatives(choice, peek)
@@ -133,24 +151,10 @@ def _without_like_holes(choice: Either) -> Value:
         kept.setdefault(origin if type(leaf) in (Unknown, External) else id(leaf), leaf)
     # A small choice stays as it is, so that it still takes the same branches as others.
     is_small = len(kept) > 1 and len(leaves) <= _FEW_CHOICES
-    return choice if is_small else either(kept.values(), choice)
-
-
-def _split(done: tuple[Value, ...]) -> tuple[Pieces, ...]:
-    spend(len(done))
-    texts: list[Pieces] = []
-    pieces: list[str | Unknown] = []
-    for is_known, run in groupby(done, lambda value: type(value) in (str, int)):
-        if is_known:
-            pieces += filter(None, [_joined([str(value) for value in run])])
-            continue
-        for value in run:
-            if value is _END:
-                texts.append(tuple(pieces))
-                pieces = []
-            else:
-                pieces.append(unknown_of(value))
-    return tuple(texts)
+    result = choice if is_small else either(kept.values(), choice)
+    if Lazy not in map(type, leaves):
+        reduced[choice] = result
+    return result
 
 
 def expand(value: Value) -> list[Pieces]:

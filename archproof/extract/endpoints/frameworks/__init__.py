@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from archproof.formats.regexes import matches_in
+from archproof.formats.regexes import is_found
 
 
 class _Marker(NamedTuple):
@@ -61,6 +61,6 @@ def frameworks_in(
         for marker in _markers(family)
         if not (clients_only and marker.serves_only)
         and not (marker.words and marker.words.isdisjoint(present))
-        and any(True for pattern in marker.patterns for _ in matches_in(source, pattern))
+        and any(is_found(source, pattern) for pattern in marker.patterns)
     ]
     return tuple(dict.fromkeys(modules))

@@ -11,6 +11,7 @@ from archproof.extract.orm.tables.code import SQL_WORDS, Code, option_of
 from archproof.extract.orm.tables.mappers import statements_in
 from archproof.extract.orm.tables.naming.base import Naming, Tables, name_of, named, with_columns
 from archproof.extract.orm.tables.texts import TEXT_CALLS
+from archproof.formats.regexes import matches_in
 from archproof.languages import ir
 from archproof.languages.analysis import Reader
 from archproof.languages.ir import Expr
@@ -25,7 +26,11 @@ _HINT = re.compile(
     rb"""|delete\s+from\s|truncate\s+table\s|with\s+[\w ]{1,80}?\sas\s*\())"""
     rb"""|@(?:Query|Select|Insert|Update|Delete)\(|<script>"""
 )
-HAS_SQL = Reader("orm-has-sql", lambda suffix, content: bool(_HINT.search(normalised(content))))
+# The start of each hint, which is far quicker to search for.
+_HINT_START = (
+    r"""(?i)["'`\n][ \t(]*(?:select|update|truncate|copy|insert|replace|merge|delete|with)\b"""
+)
+_HINT_START += r"|@(?:Query|Select|Insert|Update|Delete)\(|<script>"
 # What these are given is SQL, whatever library they are of.
 _RUNNING = re.compile(
     r"(?i)(?:\$|must|named|create(?:native)?|batch)?(?:exec(?:ute)?(?:many|script)?|query|prepare)"
@@ -41,6 +46,14 @@ _NOT_RUNNING = re.compile(
 )
 _JPQL_ONLY = re.compile(r"(?i)(?<=join)\s+fetch\b|\bnew\s+[\w.$\\]+(?=\s*\()")
 _NAMESPACE = re.compile(r"\\?\b(?:\w++\\+)+")  # of an entity in Doctrine's DQL
+
+
+def _has_sql(suffix: str, content: bytes) -> bool:
+    source = normalised(content)
+    return any(_HINT.match(source, start) for start in matches_in(source, _HINT_START))
+
+
+HAS_SQL = Reader("orm-has-sql", _has_sql)
 
 
 class Access(NamedTuple):
