@@ -15,8 +15,10 @@ from archproof.languages.syntax import line_of
 from archproof.model.errors import ArchproofError
 from archproof.model.fact_data import ImportData
 from archproof.model.facts import FileFacts
+from archproof.model.refs import Ref
 from archproof.model.requirements import Declaration
-from archproof.source import Unreadable
+from archproof.source import Blob, Unreadable
+from archproof.source.version import extractor_version
 
 # These have names that their text does not export.
 _HAS_IMPLIED_NAMES = (".vue", ".svelte", ".d.ts", ".d.mts", ".d.cts")
@@ -171,7 +173,7 @@ def affected_by(changed: Collection[str], before: Imports, after: Imports) -> se
     for path in filter(before.has, changed):
         old, new = before.content(path), after.content(path) if after.has(path) else None
         try:
-            words = set() if old == new else words_at_risk(path, old, new)
+            words = set() if old == new else _words_at_risk(after.revision, path, old, new)
             at_risk[path] = after.bound_otherwise(before, path, words) if words and new else words
         except (Unreadable, RecursionError):
             at_risk[path] = None
@@ -196,6 +198,13 @@ def affected_by(changed: Collection[str], before: Imports, after: Imports) -> se
     return affected
 
 
+def _words_at_risk(revision: Revision, path: str, old: bytes, new: bytes | None) -> set[str] | None:
+    """Each check until the next commit asks about this file again."""
+    key = f"{extractor_version()}:at-risk:{path}:{Blob.of(old).id}:{new and Blob.of(new).id}"
+    cache = revision.repository.workspace.cache
+    return cache.result_of(key, lambda: words_at_risk(path, old, new))
+
+
 def _may_take(content: bytes, words: Collection[str]) -> bool:
     text = decode(content)
     return any(word in text for word in words) or _passes_all_on(text)
@@ -215,12 +224,11 @@ def _broken_by_change(
         return
     was, now = before.content(old), after.content(new)
     is_plain = BY_SUFFIX[suffix_of(new)].naming and was != now and not _lost_a_binding(was, now)
-    is_same_listing = before.revision.listing.same_as(after.revision.listing)
-    if (
-        is_plain
-        and is_same_listing
-        and not after.has_doubts(new, before if is_unaffected else None)
-    ):
+    is_plain = is_plain and (
+        before.revision.listing.same_as(after.revision.listing)
+        or (is_unaffected and _targets(before, old) <= _targets(after, new))
+    )
+    if is_plain and not after.has_doubts(new, before if is_unaffected else None):
         return  # This spares most checks a look at the earlier state.
     worked = {taken.name: taken for taken in before.taken(old) if taken.is_offered}
     still = {taken.name for taken in after.taken(new) if taken.is_offered}
@@ -239,6 +247,10 @@ def _broken_by_change(
         yield from _now_outside(before, after, old, new)
         yield from _from_unknown_packages(before, after, old, new, lost)
         yield from _left_unbound(before, after, old, new, lost)
+
+
+def _targets(imports: Imports, path: str) -> set[Ref | None]:
+    return {fact.target for fact in imports.facts([path])[path].facts}
 
 
 def _now_outside(before: Imports, after: Imports, old: str, new: str) -> Iterator[BrokenImport]:

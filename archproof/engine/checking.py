@@ -40,7 +40,7 @@ from archproof.policy.covers import cover_of, paths_in, renamed
 from archproof.policy.exemptions import NO_EXEMPTIONS, Exemptions
 from archproof.policy.facts import CheckScope
 from archproof.policy.plan import plan_calls
-from archproof.policy.search import ExtraRule, reader_for, search
+from archproof.policy.search import ExtraRule, read_ahead, reader_for, search
 from archproof.policy.strictness import Strictness
 from archproof.policy.verdict import Base, Judgement, JudgeOptions, judge
 from archproof.spec.declarations import Spec
@@ -231,7 +231,8 @@ def _judged(
     scope, warnings = _scope(revision, spec, graph, options)
     _ = graph.plugin_output  # a plugin that may not be trusted must fail before it runs on the base
     exemptions = NO_EXEMPTIONS if options.historical else load_exemptions(policy_revision, revision)
-    linkers, base = [linker], None
+    reader, linkers, base = reader_for(graph, scope), [linker], None
+    read_ahead(reader)  # Meanwhile, another core finds the changed files, which come next.
     if options.base is None:
         protecting = link_rules(context, spec, linkers, None, scope)
     else:
@@ -252,7 +253,7 @@ def _judged(
         extra_rules=custom_rules + protecting,
         warnings=[*warnings, *own_event_queries(revision, graph.queries)],
     )
-    judgement = judge(graph, judge_options)
+    judgement = judge(graph, judge_options, reader)
     return Check(revision, spec, graph, judgement, options, confirmed_pins(linkers))
 
 

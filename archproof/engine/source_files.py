@@ -114,10 +114,11 @@ class RevisionFiles:
         return RepositoryManifests(RecordingProject(self._revision.source, None))
 
     def linked_projects(self) -> Sequence[str]:
-        by_suffix, manifests = self._revision.listing.by_suffix, set[str]()
+        listing, manifests = self._revision.listing, set[str]()
         for endings in {language.linked_projects for language in LANGUAGES}:
-            suffixes = {f".{ending.rpartition('.')[2]}" for ending in endings}
-            paths = (path for suffix in suffixes for path in by_suffix.get(suffix, ()))
+            suffixes = tuple(sorted({f".{ending.rpartition('.')[2]}" for ending in endings}))
+            names = "|".join(re.escape(ending.lstrip("/")) for ending in endings)
+            paths = listing.matching(re.compile(names), suffixes)
             of_one_kind = [path for path in paths if f"/{path}".endswith(endings)]
             manifests.update(of_one_kind if len(of_one_kind) > 1 else ())
         return sorted(manifests)

@@ -63,7 +63,7 @@ def reader_for(graph: Facts, scope: CheckScope | None = None) -> FactReader:
 def search(reader: FactReader, probable: bool, extra: Sequence[ExtraRule] = ()) -> Search:
     result = Search(reader, [], [], [], [], [], [], [], [])
     stated = [(rule, _judge_of(rule)) for rule in reader.entities.spec.rules if rule.traits.judge]
-    _read_ahead(reader, [rule for rule, _ in stated])
+    read_ahead(reader)
     for rule, judge in (*stated, *contract_rules(reader.entities.spec), *extra):
         findings = []
         for outcome in judge(rule, View.of(reader, rule, probable)):
@@ -118,12 +118,12 @@ def _idle_queries(reader: FactReader) -> Iterator[RuleNote]:
             yield RuleNote(name, reason, mistake is not None)
 
 
-def _read_ahead(reader: FactReader, rules: Sequence[Rule]) -> None:
+def read_ahead(reader: FactReader) -> None:
     """Reads the sources of all rules on single flows. One batch uses the cores best."""
     if reader.scope is None:
         entities, files = reader.entities, reader.entities.outline.files
         sources: dict[frozenset[FactKind], set[str]] = {NO_CALLS: set()}
-        for rule in rules:
+        for rule in (rule for rule in entities.spec.rules if rule.traits.judge):
             for banned, _ in flows.bans(rule, entities):
                 sources[NO_CALLS] |= banned
                 sources.setdefault(reader.needs.calls_for(rule), set()).update(banned)

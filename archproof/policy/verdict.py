@@ -69,9 +69,12 @@ class Judgement(NamedTuple):
     stale_waivers: Set[str]  # the ids of those that match no violation
 
 
-def judge(graph: Facts, options: JudgeOptions) -> Judgement:
-    """Searches for violations, has the solver confirm the outcome, and builds the verdict."""
-    strictness, reader = options.strictness, reader_for(graph, options.scope)
+def judge(graph: Facts, options: JudgeOptions, reader: FactReader | None = None) -> Judgement:
+    """Searches for violations, has the solver confirm the outcome, and builds the verdict.
+
+    `reader` is one for this graph and scope that has read ahead.
+    """
+    strictness, reader = options.strictness, reader or reader_for(graph, options.scope)
     result = search(reader, strictness.counts_probable_facts, options.extra_rules)
     solver.confirm_absent(result.absences)
     covers = options.covers()

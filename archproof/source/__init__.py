@@ -2,6 +2,7 @@
 
 import hashlib
 import posixpath
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -53,6 +54,7 @@ class Listing:
         self.links = dict(links)  # each symlink's text
         self.submodules = dict(submodules or {})  # each one's commit, if git has recorded it
         self._number = next(_listing_numbers)
+        self._matching: dict[object, list[str]] = {}
 
     def same_as(self, other: "Listing") -> bool:
         """Two that prove the same share a number from then on, since a server asks again."""
@@ -83,6 +85,13 @@ class Listing:
     @cached_property
     def directories(self) -> frozenset[str]:
         return directories_of(self.files)
+
+    def matching(self, pattern: re.Pattern[str], suffixes: tuple[str, ...]) -> list[str]:
+        """The files with one of the suffixes whose paths have a match. The answer is kept."""
+        if (pattern, suffixes) not in self._matching:
+            paths = (path for suffix in suffixes for path in self.by_suffix.get(suffix, ()))
+            self._matching[pattern, suffixes] = sorted(filter(pattern.search, paths))
+        return self._matching[pattern, suffixes]
 
     def follow(self, path: str) -> str | None:
         """Resolves symlinks by their text alone. Returns None if `path` leads out of the tree."""

@@ -11,8 +11,9 @@ import zlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
+T = TypeVar("T")
 FILE_NAME = "summaries-v1.sqlite"
 MAX_ROWS = 500_000
 _BATCH = 500
@@ -57,6 +58,12 @@ class SummaryCache:
 
         if rows:
             self._attempt(insert)
+
+    def result_of(self, key: str, work: Callable[[], T]) -> T:
+        """Does the work only if nothing is kept under the key. It must give plain values."""
+        if key not in (known := self.get([key])):
+            self.put(known := {key: work()})
+        return cast(T, known[key])
 
     def _attempt(self, work: Callable[[sqlite3.Connection], None]) -> None:
         try:

@@ -22,8 +22,10 @@ Stamp = tuple[int, int, int, int]
 Entries = dict[bytes, Literal["file", "link", "directory", "other"]]
 
 # A second change within a file system's clock tick leaves the same stamp, so a young stamp
-# proves nothing. The coarsest clock in use (FAT) ticks every two seconds.
-_TICK_NS = 2_000_000_000
+# proves nothing. The coarsest clock in use (FAT) ticks every two seconds. One that gives fractions
+# of a second ticks at least every 16 ms.
+_SECOND = 1_000_000_000
+_TICK_NS, _FINE_TICK_NS = 2 * _SECOND, _SECOND // 5
 _PATH = re.compile(rb"\t([^\0]*)")  # in a row of the index
 _LINK_ROW = re.compile(rb" %s (\w+) 0\t([^\0]*)" % SYMLINK_MODE)
 _LONGEST_LINK = 4096
@@ -33,9 +35,11 @@ _NEVER_SOURCE = frozenset({b".git", b".hg", b".svn", b"node_modules", b"__pycach
 
 def stamp_of(status: os.stat_result) -> Stamp | None:
     """Returns what stays equal while a file is unchanged, or None if it is too young to tell."""
-    if time.time_ns() - max(status.st_mtime_ns, status.st_ctime_ns) < _TICK_NS:
+    modified, changed = status.st_mtime_ns, status.st_ctime_ns
+    tick = _FINE_TICK_NS if modified % _SECOND and changed % _SECOND else _TICK_NS
+    if time.time_ns() - max(modified, changed) < tick:
         return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+    return modified, changed, status.st_size, status.st_ino
 
 
 class DiskScan(NamedTuple):

@@ -61,6 +61,7 @@ class Store(Protocol):
 
     def remember(self, snapshot: Snapshot, contents: Contents) -> None:
         """May spare this process reading back what it has just saved."""
+        return
 
     def touch(self, snapshot: Snapshot) -> Size | None:
         """Makes it the last of its repository's to be pruned. None if it is not stored."""

@@ -19,6 +19,7 @@ def kept(request, tmp_path, monkeypatch):
     monkeypatch.setattr(watch, "_FOLDERS_WORTH_INOTIFY", 0 if request.param == "notices" else 1000)
     # Or every file here would be too young to trust, and each request would scan again.
     monkeypatch.setattr("archproof.source.scan._TICK_NS", 0)
+    monkeypatch.setattr("archproof.source.scan._FINE_TICK_NS", 0)
     root = tmp_path / "above/repo"
     commit(root, FILES)
     checkout = Checkout(root)

@@ -10,7 +10,7 @@ from archproof.model.errors import ArchproofError
 from archproof.model.exemptions import BASELINE, WAIVERS
 from archproof.source import Source, Unreadable
 from archproof.source.objects import GitTree
-from archproof.source.version import snapshot_version
+from archproof.source.version import extractor_version, snapshot_version
 from archproof.spec.declarations import Spec
 
 _INERT = (
@@ -32,9 +32,9 @@ def may_take_away(new: Revision, spec: Spec, commit: str, suspects: Set[str]) ->
         old = new.repository.workspace.commit(commit)
     else:
         old = GitTree.of_commit(new.checkout.require_git(), commit, paths)
-    for path in (p for p in paths if not _only_grows(old, new.source, p, False)):
+    for path in (p for p in paths if not _only_grows(old, new, p, False)):
         has_no_links = new.repository.workspace.cache.get([_key(new, spec, commit)])
-        if not (has_no_links and _only_grows(old, new.source, path, True)):
+        if not (has_no_links and _only_grows(old, new, path, True)):
             return True
     return False
 
@@ -48,21 +48,29 @@ def _key(new: Revision, spec: Spec, commit: str) -> str:
     return f"{snapshot_version()}:no-inner-links:{commit}:{spec.digest}:{new.checkout.root}"
 
 
-def _only_grows(old: Source, new: Source, path: str, skips_bodies: bool) -> bool:
+def _only_grows(old: Source, new: Revision, path: str, skips_bodies: bool) -> bool:
     """An edited file that is no code may be a setting, a gateway's routes or a schema."""
-    was, now = (content_id_of(s, path) if path in s.listing.files else "" for s in (old, new))
+    sides = old, new.source
+    was, now = (content_id_of(side, path) if path in side.listing.files else "" for side in sides)
     if was == now:
         return True
-    from archproof.extract.additions import only_adds
     from archproof.extract.migrations.paths import series_of
 
     if not now or series_of(path) is not None:
         return False
-    if suffix_of(path) not in BY_SUFFIX:
+    if (suffix := suffix_of(path)) not in BY_SUFFIX:
         return was == "" and not _OVERRIDING.search(path.rpartition("/")[2])
-    is_settings = _SETTINGS_CODE.search(path) is not None
+    traits = skips_bodies, _SETTINGS_CODE.search(path) is not None
+
+    def compare() -> bool:
+        from archproof.extract.additions import only_adds
+
+        return only_adds(suffix, before, after.content, *traits)
+
     try:
-        before = b"" if was == "" else old.read(path).content
-        return only_adds(suffix_of(path), before, new.read(path).content, skips_bodies, is_settings)
+        before, after = b"" if was == "" else old.read(path).content, new.source.read(path)
+        # Each check until the next commit asks about this file again.
+        key = f"{extractor_version()}:only-adds:{suffix}:{was}:{after.id}:{traits}"
+        return new.repository.workspace.cache.result_of(key, compare)
     except (ArchproofError, Unreadable):
         return False

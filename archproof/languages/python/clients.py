@@ -36,9 +36,7 @@ class PythonClients:
         def text_of(path: str) -> str:
             return decode(source.read(path).content)
 
-        by_suffix = source.listing.by_suffix
-        named = (path for suffix in _MANIFEST_SUFFIXES for path in by_suffix.get(suffix, ()))
-        manifests = filter(_MANIFEST.search, named)
+        manifests = source.listing.matching(_MANIFEST, _MANIFEST_SUFFIXES)
         try:
             texts = (re.sub(r"\S+://\S+|#.*", "", text_of(path)).lower() for path in manifests)
             return any(map(_CLIENTS.search, texts)) or any(
