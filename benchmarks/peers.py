@@ -3,7 +3,7 @@
 Times `archproof check` beside each of import-linter, tach and dependency-cruiser that is on the
 PATH and reads the repository's language. They are given the `deny flow` rules of its
 architecture.ag, whose components must be folders. In a cold run no tool has a cache. An edit run
-follows one more forbidden import.
+follows one more forbidden import. archproof is timed with its daemon, and without it.
 """
 
 import json
@@ -24,6 +24,7 @@ from benchmarks.corpus import scratch_copy
 from tests.support import git, write
 
 Ban = tuple[str, str]  # the globs of two components
+ALONE = "archproof without its daemon"
 CACHES = (".import_linter_cache", ".tach", "node_modules/.cache")
 
 
@@ -93,26 +94,31 @@ def main(repository: Path, rounds: int) -> None:
         plain.sort(key=lambda path: path.count("/"))
         sources, targets = (list(filter(matcher(glob), plain)) for glob in bans[0])
         peers = [import_linter, tach] if sources[0].endswith(".py") else [dependency_cruiser]
-        commands = [each for peer in peers if shutil.which((each := peer(root, bans))[0])]
+        every = (peer(root, bans) for peer in peers)
+        commands = {each[0]: each for each in every if shutil.which(each[0])}
         if not commands:
             sys.exit("no peer for this language is on the PATH")
-        commands.append(["archproof", "check", "--verbose"])
+        cache = os.environ["ARCHPROOF_CACHE_DIR"]
+        for name, idle in (("archproof", 60), (ALONE, 0)):
+            settings = f"ARCHPROOF_DAEMON_SECONDS={idle}", f"ARCHPROOF_CACHE_DIR={cache}/{idle}"
+            commands[name] = ["env", *settings, "archproof", "check", "--verbose"]
         break_rule(root, sources[0], targets[0])
         seconds: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
         for number in range(1, rounds + 1):
-            for cache in (*CACHES, os.environ["ARCHPROOF_CACHE_DIR"]):
-                shutil.rmtree(root / cache, ignore_errors=True)
-            for each in commands:
-                seconds["cold"][each[0]].append(timed(each, root, sources[0]))
+            for folder in (*CACHES, cache):
+                shutil.rmtree(root / folder, ignore_errors=True)
+            for name, command in commands.items():
+                seconds["cold"][name].append(timed(command, root, sources[0]))
             edited = sources[number % len(sources)]
             break_rule(root, edited, targets[number % len(targets)])
-            for each in commands:
-                seconds["edit"][each[0]].append(timed(each, root, edited))
+            for name, command in commands.items():
+                seconds["edit"][name].append(timed(command, root, edited))
     for mode, by_tool in seconds.items():
         medians = {tool: statistics.median(each) for tool, each in by_tool.items()}
-        times = ", ".join(f"{tool} {median:.2f} s" for tool, median in medians.items())
-        ratio = medians.pop("archproof") / min(medians.values())
-        print(f"{mode}: {times}; {ratio:.2f} of the fastest peer")
+        print(f"{mode}:", ", ".join(f"{tool} {median:.2f} s" for tool, median in medians.items()))
+        ours = {name: medians.pop(name) for name in ("archproof", ALONE)}
+        for name, median in ours.items():
+            print(f"  {name}: {median / min(medians.values()):.2f} of the fastest peer")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ _DETAIL_KEYS: Mapping[Any, Sequence[str]] = {
     EndpointData: (
         *("framework", "case", "operation_id", "definition"),
         *("method", "env", "bound", "commit"),
-        *("template", "exchange", "queue", "key", "port", "reads"),
+        *("template", "exchange", "queue", "key", "port", "reads", "format"),
     ),
 }
 _DATA_TYPES: Mapping[FactKind, Any] = {
@@ -38,7 +38,7 @@ _DATA_TYPES: Mapping[FactKind, Any] = {
     "opens_connection": ConnectionData,
     **dict.fromkeys(PROTOCOLS, EndpointData),
 }
-_IGNORES_CASE = "insensitive"
+_WHEN_TRUE = {"case": "insensitive", "format": "optional"}
 
 
 def fields_of(fact: Fact) -> dict[str, Any]:
@@ -132,7 +132,7 @@ def _details_of(data: FactData) -> Iterator[str]:
         elif isinstance(value, tuple):
             yield from (f"{key}={item}" for item in value)
         elif value:
-            yield f"{key}={_IGNORES_CASE if value is True else value}"
+            yield f"{key}={_WHEN_TRUE[key] if value is True else value}"
 
 
 def _data_from(data_type: Any, details: Sequence[str]) -> FactData:

@@ -41,11 +41,11 @@ def fit_of(call: Site, served: Site) -> Fit | None:
         return None  # It may take any path, but answers no plain request.
     if call.fact.kind == "publishes_topic" and not topics.delivers(call, served):
         return None
-    address, ignores_case = call.address, served.fact.data_of(EndpointData).ignores_case
-    found = fit(address, served.address, ignores_case)
-    if found is None and server == "rails":
+    address, route = call.address, served.fact.data_of(EndpointData)
+    found = fit(address, served.address, route.ignores_case)
+    if found is None and route.takes_format:
         bare = address._replace(name=without_format(address.name))
-        return fit(bare, served.address, ignores_case)
+        return fit(bare, served.address, route.ignores_case)
     return found
 
 

@@ -68,6 +68,7 @@ class EndpointData(NamedTuple):
     port: str | None = None  # of a call to the local machine
     # All that a caller reads of the response. None means that this is not known.
     reads: tuple[FieldRead, ...] | None = None
+    takes_format: bool = False  # the route also answers with an ending such as `.json`
 
     @property
     def setting(self) -> str | None:

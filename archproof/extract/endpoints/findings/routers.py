@@ -36,6 +36,7 @@ from archproof.model.fact_data import EndpointData
 DOUBT = Unknown(is_optional=True)  # in a path, it adds no text but makes the route probable
 
 _IGNORING_CASE = frozenset({"express", "koa", "nestjs", "aspnet", "fiber"})
+_TAKING_FORMAT = frozenset({"rails"})
 _MAX_WAYS = 256
 
 
@@ -259,7 +260,11 @@ def _report(interpreter: Interpreter, way: _Way) -> None:
     route, unknowns, written = way.route, holes(way.prefix + way.path), _written(way)
     framework = route.router.framework
     settings = tuple(dict.fromkeys(hole.env for hole in unknowns if hole.env))
-    data = route.data._replace(ignores_case=framework in _IGNORING_CASE, settings=settings)
+    data = route.data._replace(
+        ignores_case=framework in _IGNORING_CASE,
+        takes_format=framework in _TAKING_FORMAT,
+        settings=settings,
+    )
     is_sure = way.rank[-1] and all(hole.is_optional and hole.env for hole in unknowns)
     syntax = syntax_of(interpreter, framework, route.site.path)
     paths = [] if written is None else route_paths(written, syntax)
