@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
+from archproof.engine.new_files import same_module
 from archproof.engine.revisions import Revision
 from archproof.extract.reexports.taken_names import TakenNames, words_at_risk
 from archproof.formats.decoding import decode
@@ -178,6 +179,8 @@ def affected_by(changed: Collection[str], before: Imports, after: Imports) -> se
         except (Unreadable, RecursionError):
             at_risk[path] = None
         at_risk[path] = None if new is None else at_risk[path]
+    for path in (path for path in changed if after.has(path) and not before.has(path)):
+        at_risk |= dict.fromkeys(same_module(path, before.revision.listing))  # It may hide them.
     at_risk = {path: words for path, words in at_risk.items() if words != set()}
     candidates = before.code_like(at_risk) if at_risk else []
     if None not in at_risk.values():  # To search a file costs a fraction of resolving its imports.

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from archproof.extract.endpoints.clients import words_in
 from archproof.extract.endpoints.frameworks import frameworks_in, plain_clients
 from archproof.extract.overriding import OldCode, is_function, is_import, may_override
+from archproof.extract.wiring import is_annotation, may_rewire
 from archproof.languages import BY_SUFFIX
 from archproof.languages.syntax import normalised
 from archproof.languages.trees import trees_of
@@ -24,7 +25,8 @@ def only_adds(
 ) -> bool:
     """Comments and layout may change freely. What is added must not speak of a framework.
 
-    With `skips_bodies`, so may the bodies of functions in a file that speaks of none.
+    `skips_bodies` is for code on whose endpoints nothing relies. The bodies of its functions may
+    change too, in a file that speaks of no framework.
     """
     family = BY_SUFFIX[suffix].family.name
 
@@ -44,12 +46,14 @@ def only_adds(
             earlier = OldCode(was, source, is_settings, counts_methods=not skips_bodies)
             if nodes is None or ((old or is_settings) and may_override(nodes, earlier)):
                 return False
+            if not skips_bodies and may_rewire(nodes, not takes_statements, is_settings):
+                return False
             added += nodes
     except RecursionError:
         return False
     text = b"\n".join(node.text or b"" for node in added)
     # Python's `__all__` hides the names that it does not list. A serialiser's hook may hide keys.
-    is_hiding = old and (b"__all__" in text or _SERIALISING.search(text))
+    is_hiding = (old and b"__all__" in text) or _SERIALISING.search(text)
     return not (added and (is_hiding or markers(text)))
 
 
@@ -90,4 +94,4 @@ class _Comparison:
 
 
 def _parts(node: Node) -> Iterator[Node]:
-    return (child for child in node.children if "comment" not in child.type)
+    return (part for part in node.children if "comment" not in part.type or is_annotation(part))

@@ -17,18 +17,25 @@ _FUNCTION = re.compile(r"(?:function|method)_(?:definition|declaration|item)")
 _IMPORT = re.compile(r"import(?:_\w+)?|(?:namespace_)?use_declaration")
 _DECLARATIONS = (
     *("_definition", "_declaration", "_declarator", "_item", "_spec", "export_specifier"),
+    *("using_directive", "const_element"),
     *("method", "class", "module"),  # Ruby's
 )
 _ASSIGNMENTS = ("short_var_declaration", "for_statement", "for_in_statement", "named_expression")
-# Keywords and operators that end a function early, or change a variable without assigning to it.
-_EFFECTS = frozenset({"return", "yield", "del", "delete", "++", "--", "<<", "wildcard_import"})
+# Keywords and operators that end a block early, or change a variable without assigning to it.
+_EFFECTS = frozenset(
+    {"return", "yield", "break", "continue", "raise", "throw"}
+    | {"del", "delete", "global", "++", "--", "<<", "wildcard_import"}
+    | {"package", "namespace"}  # These give all that follows another name.
+)
 _MUTATION = re.compile(
     rb"(?i)(?:\.|->)(?:add|append|assign|clear|delete|extend|insert|merge|pop|push|put|remove"
     rb"|reverse|set|shift|sort|splice|unshift|update|write)\w*!?\s*\(|\bsetattr\("
 )
 _WILDCARD = re.compile(rb"import \*(?! as)|export \* from|::\*")
+_TYPE = re.compile(r"(?:abstract_)?class|companion|object|enum|record|struct|interface")
 _BASES = re.compile(
-    r"argument_list|superclass|super_interfaces|class_heritage|base_(?:list|clause)"
+    r"argument_list|superclass|(?:super|extends)_interfaces|class_interface_clause"
+    r"|class_heritage|base_(?:list|clause)"
     r"|(?:delegation|inheritance)_specifiers?"
 )
 
@@ -50,8 +57,18 @@ def is_import(node: Node) -> bool:
     return _IMPORT.fullmatch(node.type) is not None
 
 
+def has_bases(node: Node) -> bool:
+    """Whether it is a class or the like, and extends or implements something."""
+    if node.type == "impl_item":
+        return field(node, "trait") is not None
+    parts = node.children if _TYPE.match(node.type) else ()
+    return any(_BASES.fullmatch(part.type) for part in parts)
+
+
 def may_override(added: Sequence[Node], old: OldCode) -> bool:
     for node in added:
+        if _WILDCARD.match(node.text or b""):
+            return True
         if is_function(node):
             if old.counts_methods and _is_in_subclass(node):
                 return True
@@ -73,8 +90,7 @@ def _outside_functions(node: Node) -> Iterator[Node]:
 
 def _is_in_subclass(method: Node) -> bool:
     holder = method.parent and method.parent.parent
-    parts = holder.children if holder and "class" in holder.type else ()
-    return any(_BASES.fullmatch(part.type) for part in parts)
+    return holder is not None and has_bases(holder)
 
 
 def _bound_by(node: Node) -> list[Node]:
@@ -91,9 +107,13 @@ def _bound_by(node: Node) -> list[Node]:
         target = field(node, "left") or field(node, "name") or node.named_child(0)
     elif node.type == "as_pattern_target":
         target = node.named_child(0)
+    elif node.type.endswith(_DECLARATIONS):
+        target = field(node, "alias") or field(node, "name") or field(node, "pattern")
+        if not target and node.type in ("variable_declaration", "const_element"):
+            first = node.named_child(0)  # Kotlin's and PHP's grammars give the name no field.
+            target = first if first and first.type in ("identifier", "name") else None
     else:
-        is_declaration = node.type.endswith(_DECLARATIONS)
-        target = (field(node, "alias") or field(node, "name")) if is_declaration else None
+        target = None
     if target and target.type == "expression_list":
         return target.named_children
     return [target] if target else []

@@ -15,6 +15,11 @@ FILES = {
 }
 
 
+def broken_files(root):
+    warnings = ask(root, "check_repo")["warnings"]
+    return {each["file"] for each in warnings if each["code"] == "broken_import"}
+
+
 @pytest.mark.parametrize(
     ("lib", "broken"),
     [
@@ -28,5 +33,27 @@ FILES = {
 def test_importers_of_an_edited_module(tmp_path, lib, broken, was_open):
     commit(tmp_path, {**FILES, "lib.py": FILES["lib.py"] + was_open})
     write(tmp_path, {"lib.py": lib})
-    warnings = ask(tmp_path, "check_repo")["warnings"]
-    assert {each["file"] for each in warnings if each["code"] == "broken_import"} == broken
+    assert broken_files(tmp_path) == broken
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "taken"),
+    [
+        ("export default function one() {}", "export function one() {}", "first"),
+        ("const one = 1;\nexport { one as default };", "export const one = 1;", "first"),
+        ("export const {\n  rate,\n} = f();", "const {\n  rate,\n} = f();", "{ rate }"),
+        ("export {\n  rate,\n} from './a';", "import {\n  rate,\n} from './a';", "{ rate }"),
+    ],
+)
+def test_a_lost_export_that_no_edited_line_names(tmp_path, old, new, taken):
+    other = "\nexport const other = 1;\n"
+    files = {"a.ts": "export const rate = 1;", "use.ts": f"import {taken} from './lib';"}
+    commit(tmp_path, {"architecture.ag": FILES["architecture.ag"], "lib.ts": old + other, **files})
+    write(tmp_path, {"lib.ts": new + other})
+    assert broken_files(tmp_path) == {"use.ts"}
+
+
+def test_a_new_package_that_hides_a_module(tmp_path):
+    commit(tmp_path, FILES)
+    write(tmp_path, {"lib/__init__.py": "rate = 2\n"})
+    assert broken_files(tmp_path) == {"direct.py", "indirect.py"}

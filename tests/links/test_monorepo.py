@@ -5,9 +5,11 @@ import json
 import pytest
 
 from archproof.engine.links import protection
+from archproof.engine.new_files import may_be_configuration, may_shadow
 from archproof.extract.additions import only_adds
 from archproof.extract.endpoints.frameworks import python_clients
 from archproof.extract.endpoints.scans import MANY_CLIENTS
+from archproof.source import Listing
 from tests.links.systems import WHOLE, broken, calling, codes, serving
 from tests.support import commit, git, run_cli
 
@@ -129,6 +131,11 @@ def test_a_change_that_only_adds_links_nothing(shop, monkeypatch):
             "catalogue/app.py": "# The routes\n" + serving("/product"),
             "catalogue/prices.py": "def gross(net):\n    print(net)\n    return net * 2\n",
             "catalogue/tax.py": "RATE = 2\n",
+            "catalogue/events.py": SENDER + "import a.b.c\n",
+            ".dependency-cruiser.cjs": "module.exports = { forbidden: [{ path: '/routes' }] };",
+            ".github/workflows/ci.yml": "on: push",
+            ".importlinter": "[importlinter]",
+            "tach.toml": "exact = true",
             "catalogue/tests/test_app.py": serving("/fake"),
         },
     )
@@ -146,6 +153,103 @@ def test_an_added_line_can_move_a_route(shop, file, added):
     commit(shop.folder / "shop", {f"catalogue/{name}": text for name, text in texts.items()})
     shop.edit("shop", {f"catalogue/{file}": texts[file] + added})
     assert broken(shop.check("shop")) == GONE
+
+
+KOA = "const Router = require('@koa/router');\nexports.api = new Router();\n"
+KOA += "exports.api.get('/product', (c) => 1);\n"
+KOA += "const Koa = require('koa');\nnew Koa().use(exports.api.routes());\n"
+SYMFONY = """<?php
+use Symfony\\Component\\Routing\\Annotation\\Route;
+class Products {
+    /** @Route("/product", methods={"GET"}) */
+    public function one() {}
+}
+"""
+NEST = "import { Controller, Get } from '@nestjs/common';\n@Controller()\nclass Products {\n"
+NEST += "  @Get('product')\n  one() {}\n}\n"
+SPRING = """import org.springframework.web.bind.annotation.*;
+@RestController class Products { @GetMapping("/product") String one() { return ""; } }"""
+BY_NAME = "from paths import PRODUCT\n" + serving("/product").replace('"/product"', "PRODUCT")
+PATHS = "PRODUCT = '/product'\n"
+
+
+@pytest.mark.parametrize(
+    ("files", "change"),
+    [
+        ({"app.js": KOA}, {"v2.js": "const { api } = require('./app');\napi.prefix('/v2');\n"}),
+        ({"Products.php": SYMFONY}, {"Products.php": SYMFONY.replace("/product", "/item")}),
+        ({"app.py": BY_NAME, "paths.py": PATHS}, {"paths/__init__.py": "PRODUCT = 'item'\n"}),
+        (
+            {
+                "Products.java": SPRING,
+                "pom.xml": "<project/>",
+                "src/main/resources/application.yml": "spring.application.name: catalogue",
+            },
+            {"shared/catalogue.yml": "server.servlet.context-path: /v2"},
+        ),
+    ],
+    ids=["a call in a new file", "a docblock", "a package over a module", "a config server's file"],
+)
+def test_a_new_file_or_a_comment_can_move_a_route(shop, files, change):
+    files = {"app.py": None, "openapi.yml": None} | files
+    commit(shop.folder / "shop", {f"catalogue/{name}": text for name, text in files.items()})
+    shop.edit("shop", {f"catalogue/{name}": text for name, text in change.items()})
+    assert broken(shop.check("shop")) == GONE
+
+
+def test_a_staged_symlink_that_leads_elsewhere_is_evaluated(shop, monkeypatch):
+    link = shop.folder / "shop/edge/current.conf"
+    link.symlink_to("default.conf")
+    commit(shop.folder / "shop", {})
+    link.unlink()
+    link.symlink_to("other.conf")
+    git(shop.folder / "shop", "add", ".")
+    asked = []
+    monkeypatch.setattr(protection, "protecting_rules", lambda *given: asked.append(given) or [])
+    shop.check("shop")
+    assert asked
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        *(
+            (path, True)
+            for path in ("k8s/cart.yaml", "cart/go.mod", "edge/Caddyfile", "Dockerfile")
+        ),
+        *((path, True) for path in ("cart/config/production.json", "cart/.env.local", "a.proto")),
+        *((path, False) for path in ("tach.toml", "report.json", "cart/notes.txt", "run.sh")),
+    ],
+)
+def test_which_new_files_may_be_configuration(path, expected):
+    assert may_be_configuration(path) is expected
+
+
+@pytest.mark.parametrize(
+    ("path", "older", "expected"),
+    [
+        ("a/paths.ts", ["a/paths/index.ts"], True),
+        ("a/paths.ts", ["a/paths.js"], True),
+        ("a/paths.ts", ["b/paths.ts"], False),
+        ("a/paths.py", ["shared/paths.py"], True),
+        ("a/paths.py", ["shared/paths.py", "a/__init__.py"], False),
+        ("a/__init__.py", ["a/tasks.py"], True),
+        ("a/__init__.py", ["b/tasks.py"], False),
+        ("a/Paths.java", ["b/Paths.kt"], True),
+    ],
+)
+def test_which_new_files_may_shadow_another(path, older, expected):
+    assert may_shadow(path, Listing([path, *older], {}), {path}) is expected
+
+
+def test_among_many_clients_a_route_in_a_clients_file_is_compared(shop):
+    routes = "const axios = require('axios');\n"
+    routes += "module.exports = (shopRouter) => shopRouter.get('/product', () => 1);\n"
+    files = {f"catalogue/feed{n}.js": "fetch('https://example.com/');" for n in range(MANY_CLIENTS)}
+    files |= {"catalogue/app.js": "require('express')();", "catalogue/routes.js": routes}
+    commit(shop.folder / "shop", files | {"catalogue/app.py": None, "catalogue/openapi.yml": None})
+    shop.edit("shop", {"catalogue/routes.js": routes.replace("/product", "/item")})
+    assert "GET /product" in json.dumps(shop.check("shop"))
 
 
 def test_among_many_clients_calls_are_followed_only_once_an_endpoint_changes(shop, monkeypatch):
@@ -206,7 +310,7 @@ def test_a_functions_body_matters_only_where_services_are_linked(shop, monkeypat
         (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nfrom new import V2 as PREFIX\n", False),
         (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nfrom new import *\n", False),
         (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\ndel PREFIX\n", False),
-        (".py", "PREFIX = '/v1'\n", "PREFIX = '/v1'\nOTHER = PREFIX\nprint(PREFIX)\n", True),
+        (".py", "LIMIT = 1\n", "LIMIT = 1\nOTHER = LIMIT\nprint(LIMIT)\n", True),
         (".py", "from base import *\n", "from base import *\nPREFIX = '/v2'\n", False),
         (".py", "import conf\n", "import conf\nconf.PREFIX = '/v2'\n", False),
         (".py", "PATHS = {'a': '/a'}\n", "PATHS = {'a': '/a'}\nPATHS.update(a='/b')\n", False),
@@ -242,8 +346,70 @@ def test_a_functions_body_matters_only_where_services_are_linked(shop, monkeypat
             "package a\nfunc f() {\np := 1\np = 2\n}",
             False,
         ),
-        (".go", "package a\nfunc f() {\ng()\n}\n", "package a\nfunc f() {\nh()\ng()\n}\n", True),
     ],
 )
 def test_which_edits_only_add(suffix, old, new, expected):
     assert only_adds(suffix, old.encode(), new.encode()) is expected
+
+
+FLASK, GO = "import flask\nclass A:\n    def get(s): ...\n", "package a\nfunc f() {\n§g()\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "added"),
+    [
+        (".py", "from main import app\n§", "configure(app)\n"),
+        (".py", "§", "import conf\nconf.BASE = 'v2'\n"),
+        (".py", "§", "from base import Api\nclass V2(Api):\n    base = 'v2'\n"),
+        (".py", FLASK + "§", "def create():\n    api.add(A, url_prefix=V2)\n"),
+        (".py", FLASK + "§", "    def put(s): ...\n"),
+        (".py", "import a\n§", "@a.hook\ndef f(): ...\n"),
+        (".py", "def f():\n    for a in b:\n§        g(a)\n", "        continue\n"),
+        (".ts", NEST.replace("  one", "§  one"), "  helper() {}\n"),
+        (".ts", "export * from './a';\n§", "export * from './b';\n"),
+        (".go", GO, "h()\n"),
+        (".go", "package a\n§", "func init() { base = v2 }\n"),
+        (".go", "§", "package a\nfunc (p Pet) MarshalJSON() {}\n"),
+        (".go", "package a\n§", "func (p Pet) Path() string { return v2 }\n"),
+        (".rs", "§struct A { a_b: u8 }\n", '#[serde(rename_all = "camelCase")]\n'),
+        (".rs", "fn f() {\nlet p = 1;\n§g(p);\n}\n", "let p = 2;\n"),
+        (".rs", "impl T for S {\n§fn f() {}\n}\n", "fn g() {}\n"),
+        (".kt", "val p = 1\nfun f() {\n§g(p)\n}\n", "val p = 2\n"),
+        (".kt", "§class A\n", "package b\n"),
+        (".kt", "object A : B() {\n§fun f() {}\n}\n", "override fun g() {}\n"),
+        (".java", "class A { int a; §}", "String getA() { return null; }"),
+        (".java", "class A { int a; §}", "@Bean Mapper mapper() { return null; }"),
+        (".cs", "§class A { Paths p; }", "using Paths = V2.Paths;\n"),
+        (".php", "<?php\nclass A {\n/** @Route() */\n§function f() {}\n}", "function g() {}\n"),
+        (".rb", "require 'a'\n§", "Api.configure(version: 2)\n"),
+    ],
+)
+def test_additions_that_could_change_an_endpoint(suffix, text, added):
+    assert not only_adds(suffix, *(text.replace("§", part).encode() for part in ("", added)))
+
+
+@pytest.mark.parametrize(
+    ("suffix", "text", "added"),
+    [
+        (".py", FLASK + "§", "import a.routes.c\n"),
+        (".py", FLASK + "§", "def total(amount):\n    check(amount)\n    return amount\n"),
+        (".py", "def f():\n§    g()\n", "    _LOGGER.debug('/route %s', route)\n"),
+        (".py", "§", "import re\nA = re.compile('a')\nclass B:\n    def __init__(s): s.a = 1\n"),
+        (".ts", NEST + "§", "import '../x';\n"),
+        (".ts", "function f() {\n§g();\n}", "console.log('/a');\n"),
+        (".ts", "§", "export const f = (a) => { g(a); };\n"),
+        (".js", "§", "require('./a');\nmodule.exports = { a: 1 };\n"),
+        (".go", GO, 'log.Println("a")\n'),
+        (".go", "§", "package a\nfunc f() { g() }\n"),
+        (".rs", "fn f() {\n§g();\n}\n", 'println!("a");\n'),
+        (".kt", "fun f() {\n§g()\n}\n", 'println("a")\n'),
+        (".java", "class A { void f() { §g(); } }", 'System.out.println("a");'),
+        (".java", "§", "package a.b;\nclass A { A() { g(); } int getA() { return 1; } }"),
+        (".cs", "class A { void F() { §G(); } }", '_logger.LogInformation("a");'),
+        (".php", "<?php\nclass A {\n§function f() {}\n}", "/** @return int */\nfunction g() {}\n"),
+        (".rb", "§", "require 'a'\ndef f\n  g 1\nend\n"),
+        (".swift", "func f() {\n§g()\n}\n", 'print("a")\n'),
+    ],
+)
+def test_everyday_additions(suffix, text, added):
+    assert only_adds(suffix, *(text.replace("§", part).encode() for part in ("", added)))

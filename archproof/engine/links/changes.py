@@ -3,6 +3,7 @@
 import re
 from collections.abc import Set
 
+from archproof.engine.new_files import is_of_a_tool, may_be_configuration, may_shadow
 from archproof.engine.revisions import Revision
 from archproof.extract.project import content_id_of
 from archproof.languages import BY_SUFFIX, is_test, suffix_of
@@ -18,9 +19,7 @@ _INERT = (
     *(".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".webp", ".pdf", ".woff", ".woff2"),
     *("LICENSE", "README", "CODEOWNERS", BASELINE, WAIVERS),
 )
-# A new file of settings or routes can override what the others say.
-_OVERRIDING = re.compile(r"(?i)application|bootstrap|settings|compose|values|\.env|\.conf|ocelot")
-_SETTINGS_CODE = re.compile(r"(?:^|[/_.])(?:settings|config)(?:/[^/]+)?\.\w+$")
+_SETTINGS_CODE = re.compile(r"(?:^|[/_.])(?:settings|config|initializers)(?:/[^/]+)?\.\w+$")
 
 
 def may_take_away(new: Revision, spec: Spec, commit: str, suspects: Set[str]) -> bool:
@@ -32,6 +31,9 @@ def may_take_away(new: Revision, spec: Spec, commit: str, suspects: Set[str]) ->
         old = new.repository.workspace.commit(commit)
     else:
         old = GitTree.of_commit(new.checkout.require_git(), commit, paths)
+    added = {p for p in suspects if p not in old.listing.files and p in new.listing.files}
+    if any(may_shadow(path, new.listing, added) for path in paths if path in added):
+        return True
     for path in (p for p in paths if not _only_grows(old, new, p, False)):
         has_no_links = new.repository.workspace.cache.get([_key(new, spec, commit)])
         if not (has_no_links and _only_grows(old, new, path, True)):
@@ -52,14 +54,17 @@ def _only_grows(old: Source, new: Revision, path: str, skips_bodies: bool) -> bo
     """An edited file that is no code may be a setting, a gateway's routes or a schema."""
     sides = old, new.source
     was, now = (content_id_of(side, path) if path in side.listing.files else "" for side in sides)
-    if was == now:
-        return True
+    if was == now:  # What is no regular file may be a symlink or a submodule.
+        listings = (side.listing for side in sides)
+        return len({(each.links.get(path), each.submodules.get(path)) for each in listings}) == 1
     from archproof.extract.migrations.paths import series_of
 
     if not now or series_of(path) is not None:
         return False
+    if was == "" and is_of_a_tool(path):
+        return True
     if (suffix := suffix_of(path)) not in BY_SUFFIX:
-        return was == "" and not _OVERRIDING.search(path.rpartition("/")[2])
+        return was == "" and not may_be_configuration(path)
     traits = skips_bodies, _SETTINGS_CODE.search(path) is not None
 
     def compare() -> bool:

@@ -30,6 +30,12 @@ _RUNTIME = (
     rb"export (?:const|function) createSseClient\b"
     rb"|export const createClient = \(config: Config = \{\}\): Client\b"
 )
+# A client's file with one of these may be the only way to a route or a topic.
+_SERVING = (
+    rb"(?i:rout(?:e|ing)|(?<!a)mount|blueprint|publish|produce|topic)"
+    rb"|(?:App|Server)\.(?:get|post|put|patch|delete|all)\("
+)
+_START_ONLY = "start"  # It stands for no framework, and only makes an evaluation start at the file.
 
 # The checksums of the words that were looked for, by the file that they were sought in.
 Asked = Mapping[str, Sequence[int]]
@@ -41,6 +47,7 @@ class FileScan(NamedTuple):
     words: bytes = b""  # the checksum of each distinct word
     is_stub: bool = False  # made by protoc or copied in, and so treated as an outside library
     unread: Sequence[Use] = ()
+    may_serve: bool = False  # It uses a plain client, and speaks of routes or topics too.
 
 
 def _read(suffix: str, content: bytes) -> tuple[object, ...]:
@@ -53,11 +60,13 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
         return FileScan(is_stub=True)[:]
     if not words.isdisjoint((b"mergeConfigs", b"createSseClient")) and re.search(_RUNTIME, source):
         return FileScan(is_stub=True)[:]
+    frameworks = frameworks_in(family, source, words)
     return FileScan(
-        frameworks_in(family, source, words),
+        frameworks,
         array("I", [*map(crc32, words)]).tobytes(),
         False,
         uses_in(family, source, words),
+        not plain_clients().isdisjoint(frameworks) and re.search(_SERVING, source) is not None,
     )[:]
 
 
@@ -104,9 +113,12 @@ class ScanIndex:
 
     def drop_clients(self) -> None:
         """Forgets the markers of plain clients, so that no request is followed."""
+        provides = not all(plain_clients().issuperset(s.frameworks) for s in self.scans.values())
         for path, scan in self.scans.items():
             if not plain_clients().isdisjoint(scan.frameworks):
                 others = tuple(name for name in scan.frameworks if name not in plain_clients())
+                if provides and scan.may_serve:
+                    others = others or (_START_ONLY,)
                 self.scans[path] = scan._replace(frameworks=others)
 
     def resolver(self, project: Project) -> Resolver:

@@ -21,10 +21,11 @@ from archproof.model.graph import Outline
 from archproof.source import Unreadable
 
 T = TypeVar("T")
-_Token = tuple[bytes, bytes]  # its text, and that of its line
+_Token = tuple[bytes, str, bytes]  # its text, the type of its statement, and the text of its line
 # The statements of a file, each with the file's lines, by their type, columns and whole lines.
 _Statements = dict[tuple[str, int, int, bytes], list[tuple[Node, list[bytes]]]]
 _OPENING = (b"*", b"package", b"namespace", b"mod", b"...")  # a line with one may offer any name
+_DEFAULT_EXPORT: _Token = b"default", "", b""  # Its importers call it whatever they like.
 
 
 class TakenNames:
@@ -109,9 +110,9 @@ def words_at_risk(path: str, old: bytes, new: bytes | None) -> set[str] | None:
     if suffix not in BY_SUFFIX or (b"__all__" not in old and b"__all__" in (new or b"")):
         return None
     lost = _lost_tokens(suffix, old, new or b"")
-    if any(token in _OPENING for token, _ in lost):
+    if _DEFAULT_EXPORT in lost or any(token in _OPENING for token, *_ in lost):
         return None
-    words = {word.decode(errors="replace") for token, _ in lost for word in words_in(token)}
+    words = {word.decode(errors="replace") for token, *_ in lost for word in words_in(token)}
     return words.union(path.removesuffix(suffix).split("/")[-2:]) if new is None else words
 
 
@@ -148,8 +149,10 @@ def _tokens_of(statement: Node, lines: list[bytes]) -> Iterator[_Token]:
         node = pending.pop()
         if node.child_count:
             pending += (child for child in node.children if not _is_body(child, node))
+        elif node.text == b"default" and node.parent and node.parent.type.startswith("export"):
+            yield _DEFAULT_EXPORT
         elif (node.is_named or node.text in _OPENING) and "comment" not in node.type:
-            yield node.text or b"", lines[min(node.start_point[0], len(lines) - 1)]
+            yield node.text or b"", statement.type, lines[min(node.start_point[0], len(lines) - 1)]
 
 
 def _is_body(child: Node, node: Node) -> bool:
