@@ -11,7 +11,7 @@ from archproof.graph.live import LiveGraph
 from archproof.graph.projection import Projection
 from archproof.source import Source
 from archproof.source.cache import SummaryCache
-from archproof.source.checkout import Checkout, listing_checkout
+from archproof.source.checkout import Checkout
 from archproof.source.parallel import Progress
 from archproof.source.untouched import git_index
 from archproof.spec.compiler import compile_spec
@@ -45,11 +45,6 @@ class Workspace:
             if len(self._commits) > _KEPT_COMMITS:
                 del self._commits[next(iter(self._commits))]
             return self._commits[commit]
-
-    def still_applies(self) -> bool:
-        """Is false once git has begun, or stopped, to list the folder's files."""
-        checkout = self.checkout
-        return checkout.bare or listing_checkout(checkout.root) == checkout.top
 
     def prepare(self) -> None:
         """Does in an idle moment what the next check of the working tree would begin with."""
@@ -115,7 +110,7 @@ class Workspaces:
     def at(self, root: Path, bare: bool = False) -> Workspace:
         with self._lock:
             known = self._by_root.pop(root, None)
-            if known is None or not known.still_applies():
+            if known is None or not known.checkout.still_applies():
                 known = Workspace(root, bare, self._cache)
             self._by_root[root] = known
             if len(self._by_root) > self._parsed:

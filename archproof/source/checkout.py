@@ -2,6 +2,8 @@
 
 import os
 import threading
+import time
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -24,11 +26,19 @@ class Checkout:
         self.bare = bare
         self.top = root if bare else listing_checkout(root)
         self.git = Git(root) if self.top else None
+        self._git_pointer = _git_pointer_in(self.top)
         self._lock = threading.Lock()
         self._scan: DiskScan | None = None
         self._watch: Watch | None = None
         self._known_ids: dict[str, tuple[Stamp, str]] = {}
         self._origin: tuple[Stamp | None, str | None] | None = None
+
+    def still_applies(self) -> bool:
+        """Is false once git begins or stops listing the folder, or keeps its data elsewhere."""
+        if self.bare:
+            return True
+        top = listing_checkout(self.root)
+        return top == self.top and _git_pointer_in(top) == self._git_pointer
 
     def require_git(self) -> Git:
         if self.git is None:
@@ -41,7 +51,7 @@ class Checkout:
         if self.git is None or self.top != self.root:
             return None
         # the first call needs no stamp
-        stamp = stamp_at(self._git_files[0]) if self._origin else None
+        stamp = stamp_at(self._git_files[0], follows_links=True) if self._origin else None
         if self._origin is None or stamp is None or stamp != self._origin[0]:
             self._origin = stamp, self.git.origin()
         return self._origin[1]
@@ -53,11 +63,11 @@ class Checkout:
         with self._lock:
             last = self._scan
             if last is None or self._watch is None or not self._watch.unchanged():
+                began_ns = time.time_ns()
                 scan = self._new_scan()
                 if last is not None:  # a process that asks twice will ask again
-                    self._watch = Watch(
-                        self.root, scan, self.git, self._files_that_decide_listing()
-                    )
+                    git_files = self._files_that_decide_listing()
+                    self._watch = Watch(self.root, scan, self.git, git_files, began_ns)
                     if scan.listing.same_as(last.listing):
                         scan = scan._replace(listing=last.listing)
                 self._scan = last = scan
@@ -129,8 +139,8 @@ class Checkout:
 
     @cached_property
     def _git_files(self) -> list[Path]:
-        """Lists git's configuration, its index and its file of excludes, in that order."""
-        names = ("config", "index", "info/exclude")
+        """Lists git's own files that decide what it lists. Its configuration comes first."""
+        names = ("config", "config.worktree", "index", "info/exclude")
         arguments = [word for name in names for word in ("--git-path", name)]
         output = self.require_git().run("rev-parse", *arguments)
         return [self.root / os.fsdecode(line) for line in output.splitlines()]
@@ -141,11 +151,30 @@ class Checkout:
         above = [
             parent / ".gitignore" for parent in self.root.parents if parent.is_relative_to(self.top)
         ]
-        home = Path(os.environ.get("XDG_CONFIG_HOME", "~/.config"), "git")
+        home = Path(os.environ.get("XDG_CONFIG_HOME") or "~/.config", "git")
         excludes = self.git.line("config", "--path", "--get", "core.excludesFile")
-        # The user's own settings may come to name another file of excludes.
-        personal = excludes or home / "ignore", home / "config", "~/.gitconfig"
-        return [*self._git_files, *above, *(self.top / os.path.expanduser(p) for p in personal)]
+        # Any settings may come to name another file of excludes, even those that do not exist yet.
+        own_settings = os.environ.get("GIT_CONFIG_GLOBAL") or "~/.gitconfig"
+        others = excludes or home / "ignore", home / "config", own_settings, *_settings_of(self.git)
+        return [*self._git_files, *above, *(self.top / os.path.expanduser(p) for p in others)]
+
+
+def _settings_of(git: Git) -> Iterator[Path]:
+    """Yields the files from which git has settings, and those that they include."""
+    fields = os.fsdecode(git.run("config", "--list", "--show-origin", "-z")).split("\0")
+    for origin, setting in zip(fields[::2], fields[1::2], strict=False):
+        file, (name, _, value) = Path(origin.removeprefix("file:")), setting.partition("\n")
+        yield file
+        if name.startswith(("include.", "includeif.")):
+            yield file.parent / os.path.expanduser(value)
+
+
+def _git_pointer_in(top: Path | None) -> bytes | None:
+    """In a linked worktree or a submodule, `.git` is a file that says where git's data is."""
+    try:
+        return (top / ".git").read_bytes() if top and (top / ".git").is_file() else None
+    except OSError:
+        return None
 
 
 def listing_checkout(folder: Path) -> Path | None:

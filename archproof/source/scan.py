@@ -33,11 +33,14 @@ _LONGEST_LINK = 4096
 _NEVER_SOURCE = frozenset({b".git", b".hg", b".svn", b"node_modules", b"__pycache__"})
 
 
-def stamp_of(status: os.stat_result) -> Stamp | None:
-    """Returns what stays equal while a file is unchanged, or None if it is too young to tell."""
+def stamp_of(status: os.stat_result, read_at_ns: int | None = None) -> Stamp | None:
+    """Returns what stays equal while a file is unchanged, or None if it is too young to tell.
+
+    `read_at_ns` is for a file that was read before its stat was taken.
+    """
     modified, changed = status.st_mtime_ns, status.st_ctime_ns
     tick = _FINE_TICK_NS if modified % _SECOND and changed % _SECOND else _TICK_NS
-    if time.time_ns() - max(modified, changed) < tick:
+    if (read_at_ns or time.time_ns()) - max(modified, changed) < tick:
         return None
     return modified, changed, status.st_size, status.st_ino
 

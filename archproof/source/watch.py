@@ -13,18 +13,23 @@ _ABSENT: Stamp = (0, 0, 0, 0)
 _FOLDERS_WORTH_INOTIFY = 500
 
 
-def stamp_at(path: bytes | Path) -> Stamp | None:
+def stamp_at(
+    path: bytes | Path, follows_links: bool = False, read_at_ns: int | None = None
+) -> Stamp | None:
     try:
-        return stamp_of(os.lstat(path))
+        return stamp_of(os.stat(path, follow_symlinks=follows_links), read_at_ns)
     except OSError:
         return _ABSENT
 
 
 class Watch:
     def __init__(
-        self, root: Path, scan: DiskScan, git: Git | None, git_files: Iterable[Path]
+        self, root: Path, scan: DiskScan, git: Git | None, git_files: Iterable[Path], began_ns: int
     ) -> None:
-        """`git_files` are the files outside the tree that decide what git lists."""
+        """`git_files` are the files outside the tree that decide what git lists.
+
+        The scan began at `began_ns`, so it may have missed any change since then.
+        """
         self._root = os.fsencode(root) + b"/"
         self._directories: dict[bytes, tuple[Stamp | None, Entries]] = {
             directory: (None, entries) for directory, entries in scan.directories.items()
@@ -38,8 +43,12 @@ class Watch:
             if b".gitignore" in entries
         ]
         links = [self._root + link.encode() for link in scan.listing.links]
-        files = [*ignore_files, *links, *map(os.fsencode, git_files)]
-        self._files = {path: stamp_at(path) for path in files}
+        # Once an untracked repository loses its `.git`, git lists the files in it.
+        untracked = (path for path, commit in scan.listing.submodules.items() if not commit)
+        inner_gits = [self._root + path.encode() + b"/.git" for path in untracked]
+        files = [(path, False) for path in (*ignore_files, *links, *inner_gits)]
+        files += ((os.fsencode(path), True) for path in git_files)  # Dotfiles are often symlinks.
+        self._files = {file: stamp_at(*file, began_ns) for file in files}
         self._wants_events = len(self._directories) >= _FOLDERS_WORTH_INOTIFY
         self._events: FolderEvents | None = None
         self._suspect: set[bytes] = set()  # an event comes only once, and listing a folder may fail
@@ -47,7 +56,7 @@ class Watch:
     def unchanged(self) -> bool:
         if not self._is_reliable:
             return False
-        if any(stamp is None or stamp != stamp_at(path) for path, stamp in self._files.items()):
+        if any(stamp is None or stamp != stamp_at(*file) for file, stamp in self._files.items()):
             return False
         try:
             self._suspect.update(self._touched())

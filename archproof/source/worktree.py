@@ -25,13 +25,15 @@ class WorkTree:
         self._objects = ObjectReader(Git(root)) if scan.sparse else None
 
     def content_id(self, path: str) -> str:
+        if path in self._scan.sparse:
+            return self._scan.sparse[path]
         known = self._known_ids.get(path)
         try:
             if known and known[0] == stamp_of(os.lstat(self._on_disk(path))):
                 return known[1]
         except OSError as error:
             raise Unreadable(error.strerror) from error
-        return self._scan.sparse.get(path) or self.read(path).id
+        return self.read(path).id
 
     def read(self, path: str) -> Blob:
         if self._objects and path in self._scan.sparse:
