@@ -4,6 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from archproof.cli.lifetime import process
 from archproof.cli.local import local_context
 from archproof.cli.report import Report
 from archproof.engine.approvals import APPROVAL_CODES
@@ -48,6 +49,8 @@ def _remarks_in(context: RequestContext, root: Path, paths: list[str]) -> str:
     try:
         done = _checked(context, root, paths)
     except ArchproofError as error:
+        if process.is_daemon:  # What it remembers could be the cause, so the caller retries.
+            raise
         return not_checked(error.message)
     if done is None or not _is_worth_telling(done, paths):
         return ""

@@ -15,6 +15,9 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000
 def run() -> NoReturn:
     if sys.platform == "win32":
         _as_on_posix()
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:  # The caller has closed it.
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115 - it lasts until the exit
     # With Python's usual threshold, a server or worker spends much time collecting its cached
     # facts.
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
@@ -29,7 +32,7 @@ def run() -> NoReturn:
         sys.stdout.flush()
         sys.stderr.flush()
     except OSError:
-        status = status or FAILED
+        status = max(status, FAILED)  # The verdict did not arrive, whichever it was.
     if is_own and status in (PASSED, VIOLATED):
         client.leave_daemon(words)
     # Freeing the solver and the facts one object at a time can take as long as the check did.

@@ -91,7 +91,8 @@ def progress_bar() -> "Iterator[parallel.Progress | None]":
                 return
             due = time.monotonic() + _SECONDS_BETWEEN_REDRAWS
             if not bars:
-                bars.append(_start_bar(terminal))
+                bars.append(_new_bar(terminal))
+                bars[0].start()  # It hides the cursor, so Ctrl-C must find it in the list.
             bars[0].update(bars[0].task_ids[0], completed=done, total=total, refresh=True)
 
     try:
@@ -101,7 +102,7 @@ def progress_bar() -> "Iterator[parallel.Progress | None]":
             bar.stop()
 
 
-def _start_bar(terminal: TextIO) -> "Progress":
+def _new_bar(terminal: TextIO) -> "Progress":
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
@@ -109,5 +110,4 @@ def _start_bar(terminal: TextIO) -> "Progress":
     # The bar gets no thread to redraw it, since a process with two threads cannot fork.
     bar = Progress(*columns, console=Console(file=terminal), transient=True, auto_refresh=False)
     bar.add_task("")
-    bar.start()
     return bar

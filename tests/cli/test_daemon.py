@@ -22,7 +22,10 @@ from archproof.cli.daemon.starting import FILES_WORTH_A_DAEMON
 from tests.links.systems import calling, serving
 from tests.support import PROJECT, commit, git, run_cli, write
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has a daemon")
+pytestmark = pytest.mark.skipif(
+    sys.platform != "linux" or "NoNewPrivs:\t0" not in Path("/proc/self/status").read_text(),
+    reason="only Linux has a daemon, and not in a sandbox",
+)
 
 SPEC = """
 component Web { paths: "web/**" }
@@ -49,11 +52,13 @@ def socket_file():
 
 
 def daemons():
-    """The ids of the processes that use this test's cache."""
+    """The ids of those that use this test's cache. Unlike its children, each leads a session."""
     mark, found = f"ARCHPROOF_CACHE_DIR={os.environ['ARCHPROOF_CACHE_DIR']}\0".encode(), set()
     for folder in Path("/proc").glob("[0-9]*"):
         with suppress(OSError):
-            found |= {int(folder.name)} if mark in (folder / "environ").read_bytes() else set()
+            process = int(folder.name)
+            if os.getsid(process) == process and mark in (folder / "environ").read_bytes():
+                found.add(process)
     return found
 
 
@@ -70,13 +75,17 @@ def outcome(root, *words, **options):
 
 
 def served(root, *words, **options):
+    return from_daemon(lambda: outcome(root, *words, **options))
+
+
+def from_daemon(run):
     """The daemon's answer. A command that did the work itself would leave a new socket."""
     for _ in range(5):  # On a busy machine, a command may not wait until the daemon is ready.
         before = socket_file().stat()
-        answer = outcome(root, *words, **options)
+        answer = run()
         if socket_file().exists() and socket_file().stat().st_ctime_ns == before.st_ctime_ns:
             return answer
-    pytest.fail(f"the daemon did not answer {words}")
+    pytest.fail("the daemon did not answer")
 
 
 @pytest.fixture
@@ -93,6 +102,7 @@ def root(tmp_path, monkeypatch):
 def daemon(root):
     assert outcome(root, "check")[0] == 0
     [process] = daemons()
+    served(root, "check")  # On a busy machine, it may take a while to be ready.
     return process
 
 
@@ -166,15 +176,48 @@ def test_a_terminal_gets_its_colours(root, daemon, monkeypatch):
         with open(leader, "rb", buffering=0) as terminal:
             return terminal.read(10_000)
 
-    first, made = on_terminal(), socket_file().stat().st_ctime_ns
-    assert b"\x1b[" in first and on_terminal() == first == on_terminal(**ALONE)
-    assert socket_file().stat().st_ctime_ns == made
+    expected = on_terminal(**ALONE)
+    assert b"\x1b[" in expected and from_daemon(on_terminal) == expected
 
 
 def test_a_failure_comes_from_the_commands_own_process(root, daemon):
     write(root, {"architecture.ag": "component"})
     status, _, errors = outcome(root, "check")
     assert (status, errors) == (2, outcome(root, "check", env=ALONE)[2])
+    wait_for(lambda: not daemons())
+
+
+def test_so_does_the_failure_of_a_hook(root, daemon):
+    write(root, {"architecture.ag": "component"})
+    event = json.dumps({"tool_name": "Edit", "tool_input": {"file_path": "web/page.py"}})
+    assert "could not check this edit" in outcome(root, "hook", "claude", input=event)[1]
+    wait_for(lambda: daemon not in daemons())
+
+
+@pytest.mark.parametrize(("number", "words", "status"), [(0, "hook claude", 2), (2, "check", 0)])
+def test_a_closed_stream_is_an_empty_one(root, daemon, number, words, status):
+    answer = outcome(root, *words.split(), preexec_fn=lambda: os.close(number))
+    assert answer[0] == status and "AttributeError" not in answer[2]
+
+
+def test_a_verdict_that_no_one_reads_is_a_failure(root, daemon):
+    def break_the_pipe():
+        reading, writing = os.pipe()
+        os.dup2(writing, 1)
+        os.close(reading)
+
+    write(root, FORBIDDEN)
+    assert served(root, "check", preexec_fn=break_the_pipe)[0] == 2
+    buffered = ALONE | {"PYTHONUNBUFFERED": ""}
+    assert outcome(root, "check", preexec_fn=break_the_pipe, env=buffered)[0] == 2
+
+
+def test_it_does_not_wait_with_too_much_memory(root):
+    script = "import archproof.cli.daemon.server as s; s.MOST_MEGABYTES = 1\n"
+    script += "import archproof.__main__"
+    env = os.environ | {"PYTHONPATH": str(PROJECT)}
+    subprocess.check_output([sys.executable, "-Pc", script, "check"], cwd=root, env=env)
+    assert socket_file().parent.is_dir()
     wait_for(lambda: not daemons())
 
 
@@ -198,7 +241,8 @@ def test_it_ends_with_its_cache(daemon):
     assert not Path(os.environ["ARCHPROOF_CACHE_DIR"]).exists()
 
 
-def test_it_ends_with_a_caller_that_is_stopped(root, daemon, tmp_path):
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
+def test_it_ends_with_a_caller_that_is_stopped(root, tmp_path, how):
     waiting = tmp_path / "bin" / "git"
     script = f"#!/bin/sh\n[ -e {tmp_path}/wait ] && touch {tmp_path}/asked && exec sleep 2\n"
     write(tmp_path, {"bin/git": f'{script}exec {shutil.which("git")} "$@"\n'})
@@ -211,10 +255,15 @@ def test_it_ends_with_a_caller_that_is_stopped(root, daemon, tmp_path):
     served(root, "check", env=env)
     (tmp_path / "wait").touch()
     with subprocess.Popen(
-        [sys.executable, "-m", "archproof", "check"], cwd=root, env=env
+        [sys.executable, "-m", "archproof", "check"],
+        cwd=root,
+        env=env,
+        # A background job inherits an ignored SIGINT, which a terminal never does.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     ) as caller:
         wait_for((tmp_path / "asked").exists)
-        caller.kill()
+        caller.send_signal(how)
+    assert caller.returncode == (130 if how == signal.SIGINT else -how)
     wait_for(lambda: not daemons())
     assert not socket_file().exists()
 

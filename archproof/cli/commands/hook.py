@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from archproof.cli.commands import PASSED
+from archproof.cli.lifetime import process
 from archproof.model.errors import ArchproofError
 from archproof.onboarding.agents.known import AGENTS, edited_files
 
@@ -30,6 +31,8 @@ def run(arguments: Namespace) -> int:
             files = list(edited_files(event.get("tool_input")))
             message = remarks_on(str(event.get("cwd") or "."), files)
         except Exception as error:  # Most agents hide a hook's failure from the model.
+            if process.is_daemon:  # What it remembers could be the cause, so the caller retries.
+                raise
             message = not_checked(f"{type(error).__name__}: {error}")
     print(json.dumps(agent.reply(message) if message else {}))
     return PASSED

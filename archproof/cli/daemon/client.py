@@ -8,11 +8,11 @@ import time
 from contextlib import suppress
 
 from archproof.cli.commands import FAILED, INTERRUPTED
-from archproof.cli.daemon import meeting
+from archproof.cli.daemon import protocol
 from archproof.model.errors import ArchproofError
 
 _STARTED_NS = time.time_ns()
-_SECONDS_OF_PATIENCE = 1  # with a daemon that is at work for another command
+_SECONDS_TO_WAIT = 1  # for a daemon that is busy with another command, or is stopping
 
 
 def ask_daemon(words: list[str]) -> int | None:
@@ -53,26 +53,34 @@ def leave_daemon(words: list[str]) -> None:
 def _suits_daemon(words: list[str]) -> bool:
     # A pre-commit hook has variables of its own each time, so no daemon would fit it.
     is_plain = {"--staged", "-h", "--help"}.isdisjoint(words)
-    is_served = bool(words) and words[0] in meeting.COMMANDS
-    return is_served and is_plain and bool(sys.stdout and sys.stderr and meeting.idle_seconds())
+    is_served = bool(words) and words[0] in protocol.COMMANDS
+    return is_served and is_plain and protocol.idle_seconds() > 0
 
 
 def _answer_to(words: list[str]) -> tuple[int, bytes, bytes]:
-    with meeting.address_of(meeting.socket_file()) as address:
+    with protocol.address_of(protocol.socket_file()) as address:
         import socket
 
         with socket.socket(socket.AF_UNIX) as daemon, daemon.makefile("rb") as answers:
-            daemon.settimeout(_SECONDS_OF_PATIENCE)
+            daemon.settimeout(_SECONDS_TO_WAIT)
             daemon.connect(address)
-            if answers.read(len(meeting.READY)) != meeting.READY:
+            if answers.read(len(protocol.READY)) != protocol.READY:
                 raise ConnectionRefusedError
             daemon.settimeout(None)
             terminals = sys.stdout.isatty(), sys.stderr.isatty()
             stdin = _peek_stdin() if words[0] == "hook" else b""
-            request = meeting.Request(meeting.setup(), os.getcwd(), words, stdin, terminals)
+            request = protocol.Request(protocol.environment(), os.getcwd(), words, stdin, terminals)
             socket.send_fds(daemon, [b"\0"], [sys.stderr.fileno()])  # for the progress bar
             daemon.sendall(marshal.dumps(tuple(request)))
-            status, stdout, stderr = marshal.load(answers)
+            try:
+                status, stdout, stderr = marshal.load(answers)
+            except KeyboardInterrupt:
+                # The daemon must erase its progress bar before the shell prints a prompt there.
+                with suppress(OSError):
+                    daemon.settimeout(_SECONDS_TO_WAIT)
+                    daemon.shutdown(socket.SHUT_WR)
+                    daemon.recv(1)
+                raise
             return status, stdout, stderr
 
 

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import TextIO
 
 from archproof.cli.commands import PASSED, VIOLATED
-from archproof.cli.daemon import meeting
+from archproof.cli.daemon import protocol
 from archproof.cli.daemon.trust import confinement_of, last_change_of_code, peer_of
 from archproof.cli.dispatch import main
 from archproof.cli.lifetime import process
@@ -26,13 +26,13 @@ from archproof.engine.commits import stop_readers
 from archproof.model.errors import ArchproofError
 
 MOST_MEGABYTES = 1500
-_SECONDS_BETWEEN_LOOKS = 1
+_SECONDS_BETWEEN_POLLS = 1
 _SECONDS_FOR_A_MESSAGE = 5
 _CLOCK_TICK_NS = 50_000_000  # A file's time may lag the clock by a tick of the kernel.
 _NEEDED_AFTER_AN_EDIT = ("engine.links.changes", "extract.additions", "engine.import_warnings")
 
 
-class _Untrusted(Exception):
+class _MayBeStale(Exception):
     """The daemon's answers may no longer be those of a new process."""
 
 
@@ -43,7 +43,7 @@ class Daemon:
         """`bound` is the stat of the socket's file. No module was loaded before `started_ns`."""
         self._listener, self._file, self._bound = listener, file, bound
         self._started_ns = started_ns
-        self._setup = meeting.setup()
+        self._environment = protocol.environment()
 
     def serve(self) -> None:
         try:
@@ -61,7 +61,7 @@ class Daemon:
         # The kernel sends this when a caller hangs up, as it does after Ctrl-C.
         signal.signal(signal.SIGIO, signal.default_int_handler)
         _prepare()
-        while self._wait() and _megabytes() < MOST_MEGABYTES:
+        while self._wait():
             connection, _ = self._listener.accept()
             with connection, suppress(EOFError, OSError):  # The caller then does the work itself.
                 self._answer(connection)
@@ -71,10 +71,12 @@ class Daemon:
 
     def _wait(self) -> bool:
         """Returns whether a command has come. Chores are done only while none is waiting."""
-        deadline = time.monotonic() + meeting.idle_seconds()
+        deadline = time.monotonic() + protocol.idle_seconds()
         chores: list[Callable[[], object]] = [_prepare, gc.collect]
-        while self._has_socket() and (left := deadline - time.monotonic()) > 0:
-            if select.select([self._listener], [], [], min(left, _SECONDS_BETWEEN_LOOKS))[0]:
+        while (left := deadline - time.monotonic()) > 0:
+            if not self._has_socket() or _megabytes() > MOST_MEGABYTES:
+                break
+            if select.select([self._listener], [], [], min(left, _SECONDS_BETWEEN_POLLS))[0]:
                 return True
             if chores:
                 chores.pop(0)()
@@ -91,13 +93,16 @@ class Daemon:
         if confinement_of(peer_of(connection)) != self._confinement:
             return
         connection.settimeout(_SECONDS_FOR_A_MESSAGE)
-        connection.sendall(meeting.READY)
+        connection.sendall(protocol.READY)
         if last_change_of_code() != self._code:
-            raise _Untrusted
+            raise _MayBeStale
         _, descriptors, _, _ = socket.recv_fds(connection, 1, 1)
         with _as_stderr(descriptors), connection.makefile("rb") as requests:
-            request = meeting.Request(*marshal.load(requests))
-            if request.setup != self._setup or request.words[0] not in meeting.COMMANDS:
+            request = protocol.Request(*marshal.load(requests))
+            if (
+                request.environment != self._environment
+                or request.words[0] not in protocol.COMMANDS
+            ):
                 return
             with _stopping_at_hang_up(connection):
                 answer = _run(request)
@@ -115,14 +120,14 @@ class _Output(io.TextIOWrapper):
         return self._is_terminal
 
 
-def _run(request: meeting.Request) -> tuple[int, bytes, bytes]:
+def _run(request: protocol.Request) -> tuple[int, bytes, bytes]:
     os.chdir(request.folder)
     sys.stdin = io.TextIOWrapper(io.BytesIO(request.stdin))
     stdout, stderr = map(_Output, (sys.stdout, sys.stderr), request.terminals)
     with redirect_stdout(stdout), redirect_stderr(stderr):
         status = main(request.words)
     if status not in (PASSED, VIOLATED):  # What the daemon remembers could be the cause.
-        raise _Untrusted
+        raise _MayBeStale
     return status, stdout.content.getvalue(), stderr.content.getvalue()
 
 

@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from archproof.cli.daemon import meeting
+from archproof.cli.daemon import protocol
 from archproof.cli.lifetime import process
 from archproof.source.parallel import between_forks, is_fork_safe
 
@@ -22,11 +22,11 @@ def start_daemon(command_started_ns: int) -> None:
 
     confinement_of(os.getpid())  # In a sandbox it raises, before another daemon is replaced.
     stop_readers()
-    file = meeting.socket_file()
+    file = protocol.socket_file()
     file.parent.mkdir(mode=0o700, exist_ok=True)
     # The socket is made before the command ends, so that the next one already finds it.
     with socket.socket(socket.AF_UNIX) as listener:
-        with meeting.address_of(file) as address:
+        with protocol.address_of(file) as address:
             with suppress(FileNotFoundError):
                 os.unlink(address)
             listener.bind(address)

@@ -20,7 +20,7 @@ _VARIABLES = (
 
 
 class Request(NamedTuple):
-    setup: str
+    environment: str
     folder: str
     words: list[str]
     stdin: bytes
@@ -36,7 +36,7 @@ def idle_seconds() -> float:
     return settings.number("ARCHPROOF_DAEMON_SECONDS", default)
 
 
-def setup() -> str:
+def environment() -> str:
     """All that a command takes from its process, apart from its words, folder and streams."""
     variables = sorted(item for item in os.environ.items() if item[0].startswith(_VARIABLES))
     return ascii([sys.executable, sys.flags, sys.path, __file__, variables])
