@@ -21,7 +21,7 @@ def with_broken_imports(
     reader, after = judgement.reader, Imports(revision)
     judged = reader.entities.outline.owners if reader.scope is None else reader.scope
     reads_all = names_files or judgement.options.strictness.strict
-    whole = list(filter(has_names, judged)) if reads_all else []
+    whole = sorted(filter(has_names, judged)) if reads_all else []
     broken = []
     if (commit := base.commit if base else head_of(revision)) and not names_files:
         broken = _broken_by_edits(after, base, commit, judged)

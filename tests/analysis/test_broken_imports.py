@@ -57,3 +57,12 @@ def test_a_new_package_that_hides_a_module(tmp_path):
     commit(tmp_path, FILES)
     write(tmp_path, {"lib/__init__.py": "rate = 2\n"})
     assert broken_files(tmp_path) == {"direct.py", "indirect.py"}
+
+
+def test_named_files_are_reported_in_one_order(tmp_path):
+    users = {f"use{number}.py": "from lib import GONE\n" for number in range(9)}
+    commit(tmp_path, FILES | users)
+    warnings = ask(tmp_path, "check_scope", {"scope": {"kind": "files", "files": [*users]}})[
+        "warnings"
+    ]
+    assert [each["file"] for each in warnings] == [*users]
