@@ -6,6 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from archproof.cli.commands import FAILED, PASSED, VIOLATED
+from archproof.cli.lifetime import process
 from archproof.cli.local import local_context
 from archproof.cli.report import Report
 from archproof.cli.terminal import print_error, print_json, print_lines
@@ -23,7 +24,7 @@ def run_check(arguments: Namespace) -> int:
     try:
         return _run(arguments)
     except ArchproofError as error:
-        if arguments.format != "github":
+        if arguments.format != "github" or process.is_daemon:
             raise
         from archproof.cli.annotations import failure_annotation
 

@@ -20,7 +20,7 @@ class _Parser(argparse.ArgumentParser):
 
 def main(words: Sequence[str]) -> int:
     try:
-        return _dispatch(words)
+        return dispatch(words)
     except ArchproofError as error:
         failure = error
     except KeyboardInterrupt:
@@ -41,7 +41,8 @@ def main(words: Sequence[str]) -> int:
     return FAILED
 
 
-def _dispatch(words: Sequence[str]) -> int:
+def dispatch(words: Sequence[str]) -> int:
+    """Runs the command, and raises if it fails."""
     listing = "".join(f"\n  {name:<11}{summary}" for name, summary in COMMANDS.items())
     name = words[0] if words else "--help"
     if name not in COMMANDS:

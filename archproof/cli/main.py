@@ -6,7 +6,7 @@ import os
 import sys
 from typing import NoReturn
 
-from archproof.cli.commands import FAILED, PASSED, VIOLATED
+from archproof.cli.commands import FAILED, INTERRUPTED
 from archproof.cli.daemon import client
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
@@ -33,7 +33,7 @@ def run() -> NoReturn:
         sys.stderr.flush()
     except OSError:
         status = max(status, FAILED)  # The verdict did not arrive, whichever it was.
-    if is_own and status in (PASSED, VIOLATED):
+    if is_own and status != INTERRUPTED:
         client.leave_daemon(words)
     # Freeing the solver and the facts one object at a time can take as long as the check did.
     os._exit(status)

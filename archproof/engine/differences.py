@@ -47,7 +47,7 @@ def possibly_changed(new: Revision, commits: Collection[str]) -> dict[str, set[s
         return {commit: set(changed_since(old, new)) for commit, old in earlier.items()}
     known = _asked_of_git.setdefault(new.source, {})
     if None not in known:
-        known[None] = checkout.touched(new.listing.files) | new.overlaid
+        known[None] = checkout.touched(new.listing) | new.overlaid
     known |= {commit: checkout.staged_since(commit) for commit in commits if commit not in known}
     return {commit: known[None] | known[commit] for commit in commits}
 

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from archproof.model.errors import ArchproofError
-from archproof.source import MAX_FILE_BYTES
+from archproof.source import MAX_FILE_BYTES, Listing
 from archproof.source.ahead import early_stats, scanned_ahead
 from archproof.source.git import Git, checkout_of, path_text
 from archproof.source.objects import GitTree
@@ -92,11 +92,12 @@ class Checkout:
         """Returns the object ids of the files that git's index shows to be unchanged."""
         return git_index(self.git).untouched_ids() if self.git else {}
 
-    def touched(self, files: frozenset[str]) -> set[str]:
-        """The paths at which `files`, which are those on disk, may differ from git's index."""
+    def touched(self, listing: Listing) -> set[str]:
+        """The paths at which the files and symlinks on disk may differ from git's index."""
         early = early_stats.take(self.root)
         tracked, touched = early or git_index(self.require_git()).tracked_and_touched()
-        return {*filter(None, touched.split("\0")), *files.difference(tracked.split("\0"))}
+        untracked = listing.files.union(listing.links).difference(tracked.split("\0"))
+        return {*filter(None, touched.split("\0")), *untracked}
 
     def staged_since(self, commit: str) -> set[str]:
         """The paths at which git's index differs from a commit. No file on disk is read."""

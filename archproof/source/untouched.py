@@ -15,7 +15,7 @@ from archproof.source.scan import Stamp, stamp_of
 
 # git does not promise this layout. A row that differs is not matched, and its file is read instead.
 _ROW = re.compile(
-    rb"100\d{3} (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n"
+    rb"1[02]0\d{3} (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n"
     rb"  dev: \d+\tino: (\d+)\n[^\n]*\n  size: (\d+)\t"
 )
 _SECOND = 1_000_000_000

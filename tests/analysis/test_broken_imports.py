@@ -66,3 +66,16 @@ def test_named_files_are_reported_in_one_order(tmp_path):
         "warnings"
     ]
     assert [each["file"] for each in warnings] == [*users]
+
+
+@pytest.mark.parametrize("others", [{}, {"new.py": ""}])
+@pytest.mark.parametrize(
+    ("added", "is_broken"),
+    [("from base import rate\n", False), ("from base import tax\n", True), ("lib.MOST\n", True)],
+)
+def test_a_name_that_an_edit_adds_is_looked_up(tmp_path, added, is_broken, others):
+    text = "import lib\nfrom empty import never_there\nlib.LIMIT\n"
+    commit(tmp_path, {**FILES, "user.py": text})
+    write(tmp_path, {"user.py": text + added, **others})
+    warnings = ask(tmp_path, "check_repo")["warnings"]
+    assert [w["file"] for w in warnings if w["code"] == "broken_import"] == ["user.py"] * is_broken

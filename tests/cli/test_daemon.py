@@ -184,7 +184,13 @@ def test_a_failure_comes_from_the_commands_own_process(root, daemon):
     write(root, {"architecture.ag": "component"})
     status, _, errors = outcome(root, "check")
     assert (status, errors) == (2, outcome(root, "check", env=ALONE)[2])
-    wait_for(lambda: not daemons())
+    wait_for(lambda: daemon not in daemons())
+
+
+def test_an_incomplete_verdict_is_served_like_any_other(root, daemon):
+    write(root, {"web/page.py": "import importlib\nimportlib.import_module(input())\n"})
+    answer = served(root, "check", "--strict")
+    assert answer[0] == 2 and answer == outcome(root, "check", "--strict", env=ALONE)
 
 
 def test_so_does_the_failure_of_a_hook(root, daemon):

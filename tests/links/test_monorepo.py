@@ -197,13 +197,14 @@ def test_a_new_file_or_a_comment_can_move_a_route(shop, files, change):
     assert broken(shop.check("shop")) == GONE
 
 
-def test_a_staged_symlink_that_leads_elsewhere_is_evaluated(shop, monkeypatch):
+@pytest.mark.parametrize("is_staged", [True, False])
+def test_a_symlink_that_leads_elsewhere_is_evaluated(shop, monkeypatch, is_staged):
     link = shop.folder / "shop/edge/current.conf"
     link.symlink_to("default.conf")
     commit(shop.folder / "shop", {})
     link.unlink()
     link.symlink_to("other.conf")
-    git(shop.folder / "shop", "add", ".")
+    git(shop.folder / "shop", "add", "." if is_staged else "cart")
     asked = []
     monkeypatch.setattr(protection, "protecting_rules", lambda *given: asked.append(given) or [])
     shop.check("shop")

@@ -17,10 +17,9 @@ from importlib import import_module
 from pathlib import Path
 from typing import TextIO
 
-from archproof.cli.commands import PASSED, VIOLATED
 from archproof.cli.daemon import protocol
 from archproof.cli.daemon.trust import confinement_of, last_change_of_code, peer_of
-from archproof.cli.dispatch import main
+from archproof.cli.dispatch import dispatch
 from archproof.cli.lifetime import process
 from archproof.engine.commits import stop_readers
 from archproof.model.errors import ArchproofError
@@ -125,9 +124,10 @@ def _run(request: protocol.Request) -> tuple[int, bytes, bytes]:
     sys.stdin = io.TextIOWrapper(io.BytesIO(request.stdin))
     stdout, stderr = map(_Output, (sys.stdout, sys.stderr), request.terminals)
     with redirect_stdout(stdout), redirect_stderr(stderr):
-        status = main(request.words)
-    if status not in (PASSED, VIOLATED):  # What the daemon remembers could be the cause.
-        raise _MayBeStale
+        try:
+            status = dispatch(request.words)
+        except Exception as error:  # What the daemon remembers could be the cause.
+            raise _MayBeStale from error
     return status, stdout.content.getvalue(), stderr.content.getvalue()
 
 
