@@ -5,6 +5,7 @@
 The file is edited and put back.
 """
 
+import os
 import resource
 import subprocess
 import sys
@@ -29,6 +30,7 @@ def seconds(root: Path, prelude: str) -> float:
 
 
 def main(root: Path, file: Path, rounds: int) -> None:
+    os.environ["ARCHPROOF_DAEMON_SECONDS"] = "0"  # A daemon's time would not be counted.
     text = file.read_text()
     edits = {
         "no change": text,

@@ -99,7 +99,7 @@ def main(repository: Path, rounds: int) -> None:
         if not commands:
             sys.exit("no peer for this language is on the PATH")
         cache = os.environ["ARCHPROOF_CACHE_DIR"]
-        for name, idle in (("archproof", 60), (ALONE, 0)):
+        for name, idle in ((ALONE, 0), ("archproof", 60)):  # A new daemon is busy for a moment.
             settings = f"ARCHPROOF_DAEMON_SECONDS={idle}", f"ARCHPROOF_CACHE_DIR={cache}/{idle}"
             commands[name] = ["env", *settings, "archproof", "check", "--verbose"]
         break_rule(root, sources[0], targets[0])

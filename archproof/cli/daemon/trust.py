@@ -4,7 +4,9 @@ import os
 import socket
 import struct
 import sys
+import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import archproof
@@ -37,8 +39,17 @@ def confinement_of(process_id: int) -> list[object]:
 
 def last_change_of_code() -> int:
     """When archproof was last edited, or any package installed or removed, in nanoseconds."""
+    try:
+        return max(os.stat(path).st_ctime_ns for path in _code())
+    except OSError:  # A file was removed.
+        return time.time_ns()
+
+
+@cache
+def _code() -> list[str]:
+    """A module that is added later is loaded only through one that has changed."""
     paths = [sys.executable, *(p for p in sys.path if p.endswith("-packages") and os.path.isdir(p))]
     for folder, subfolders, names in os.walk(archproof.__path__[0]):
         subfolders[:] = (name for name in subfolders if name != "__pycache__")
         paths += (f"{folder}/{name}" for name in names)
-    return max(os.stat(path).st_ctime_ns for path in paths)
+    return paths
