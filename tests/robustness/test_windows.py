@@ -7,6 +7,7 @@ import threading
 
 import pytest
 
+from archproof.cli.daemon import protocol
 from archproof.source.locks import folder_locked
 from archproof.source.writing import update
 from tests.support import PROJECT, ask, commit, git
@@ -19,9 +20,17 @@ invariant Apart { deny flow A -> B }"""
 
 
 def test_no_module_imports_what_windows_lacks():
-    sources = [path.read_text("utf-8") for path in PROJECT.glob("archproof/**/*.py")]
+    paths = set(PROJECT.glob("archproof/**/*.py")) - {PROJECT / "archproof/cli/daemon/server.py"}
+    sources = [path.read_text("utf-8") for path in paths]  # That one runs only on Linux.
     imported = {name for text in sources for name in IMPORT.findall(text)}
     assert "os" in imported and imported.isdisjoint(ONLY_ON_POSIX)
+
+
+@pytest.mark.parametrize("platform", ["win32", "darwin"])
+def test_no_daemon_is_asked_or_started(monkeypatch, platform):
+    monkeypatch.setenv("ARCHPROOF_DAEMON_SECONDS", "60")
+    monkeypatch.setattr(sys, "platform", platform)
+    assert protocol.idle_seconds() == 0
 
 
 @pytest.mark.parametrize("platform", sorted({sys.platform, "win32"}))
