@@ -10,7 +10,7 @@ from archproof.engine.new_files import same_module
 from archproof.engine.revisions import Revision
 from archproof.extract.reexports.taken_names import TakenNames, words_at_risk
 from archproof.formats.decoding import decode
-from archproof.languages import BY_SUFFIX, Family, Language, suffix_of
+from archproof.languages import BY_SUFFIX, Family, Language, suffix_of, suffixes_of
 from archproof.languages.exports import TakenName
 from archproof.languages.syntax import line_of
 from archproof.model.errors import ArchproofError
@@ -61,7 +61,7 @@ class Imports:
     def code_like(self, paths: Iterable[str]) -> list[str]:
         """Returns all the files that could import one of these."""
         families = {BY_SUFFIX[s].family for s in map(suffix_of, paths) if s in BY_SUFFIX}
-        suffixes = (suffix for suffix, language in BY_SUFFIX.items() if language.family in families)
+        suffixes = (suffix for family in families for suffix in suffixes_of(family))
         by_suffix = self.revision.listing.by_suffix
         return sorted(path for suffix in suffixes for path in by_suffix.get(suffix, ()))
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Set
 
-from archproof.languages import BY_SUFFIX, lists_dependencies, suffix_of
+from archproof.languages import BY_SUFFIX, lists_dependencies, suffix_of, suffixes_of
 from archproof.model.folders import join, parent
 from archproof.source import Listing
 
@@ -38,7 +38,9 @@ def may_shadow(path: str, listing: Listing, added: Set[str]) -> bool:
         return False
     if not all(other in added for other in same_module(path, listing)):
         return True
-    files = (p for suffix in _suffixes_like(path) for p in listing.by_suffix.get(suffix, ()))
+    files = (
+        p for suffix in suffixes_of(language.family) for p in listing.by_suffix.get(suffix, ())
+    )
     older, module = (p for p in files if p not in added), _module_of(path)
     if module == parent(path):  # A folder's own file changes how those in it are named and loaded.
         return any(p.startswith(f"{module}/") for p in older)
@@ -53,13 +55,9 @@ def same_module(path: str, listing: Listing) -> list[str]:
     """The other files that the same import can mean, such as `a.js` or `a/index.ts` for `a.ts`."""
     module = _module_of(path)
     stems = module, *(join(module, name) for name in _OF_ITS_FOLDER)
-    paths = (stem + suffix for stem in stems for suffix in _suffixes_like(path))
+    suffixes = suffixes_of(BY_SUFFIX[suffix_of(path)].family)
+    paths = (stem + suffix for stem in stems for suffix in suffixes)
     return [other for other in paths if other in listing.files and other != path]
-
-
-def _suffixes_like(path: str) -> list[str]:
-    family = BY_SUFFIX[suffix_of(path)].family
-    return [suffix for suffix, language in BY_SUFFIX.items() if language.family == family]
 
 
 def _module_of(path: str) -> str:

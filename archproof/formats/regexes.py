@@ -1,4 +1,4 @@
-"""Regular expressions that run in linear time, so that none can stall a check."""
+"""Runs patterns with RE2: a user's so that it cannot stall a check, and our own for speed."""
 
 import re
 from collections.abc import Iterator

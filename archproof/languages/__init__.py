@@ -496,6 +496,10 @@ def suffix_of(path: str) -> str:
     return path[dot:] if dot > path.rfind("/") else ""
 
 
+def suffixes_of(family: Family) -> list[str]:
+    return [suffix for suffix, language in BY_SUFFIX.items() if language.family == family]
+
+
 def extractor_of(path: str) -> str:
     language = BY_SUFFIX.get(suffix_of(path))
     return language.extractor if language else "archproof"

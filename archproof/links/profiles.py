@@ -114,7 +114,8 @@ def index_entry(tree: SourceTree, records: Sequence[FileRecord]) -> IndexEntry:
 
 
 def _digest_without_lines(record: FileRecord) -> str:
-    facts = [(placed[:-1], placed.fact[0], placed.fact[2:]) for placed in record.facts]
+    # A fact's second field is its line. `_replace` would take longer than the digest.
+    facts = [(placed[:-1], placed.fact.kind, placed.fact[2:]) for placed in record.facts]
     return digest_of(record.path, record.status, facts, [g._replace(line=0) for g in record.gaps])
 
 

@@ -169,7 +169,7 @@ def _in_processes(
 
     done[0] = run(0)  # before the copies are made, so that they inherit a loaded grammar
     with ExitStack() as stack:
-        queue = stack.enter_context(_queue_of(range(1, len(batches) if workers > 1 else 1)))
+        queue = stack.enter_context(_queue_of(range(1, len(batches))))
         others = [
             stack.enter_context(Forked(lambda: {number: run(number) for number in queue}))
             for _ in range(1, workers)
@@ -179,7 +179,7 @@ def _in_processes(
             report(number * size)
         for other in others:
             done |= other.result()
-    for number in range(len(batches)):  # A copy may have failed, or there was none.
+    for number in range(len(batches)):  # A copy may have failed.
         done[number] = done.get(number) or run(number)
         report((number + 1) * size)
     return [result for number in range(len(batches)) for result in done[number]]

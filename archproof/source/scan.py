@@ -24,8 +24,8 @@ Entries = dict[bytes, Literal["file", "link", "directory", "other"]]
 # A second change within a file system's clock tick leaves the same stamp, so a young stamp
 # proves nothing. The coarsest clock in use (FAT) ticks every two seconds. One that gives fractions
 # of a second ticks at least every 16 ms.
-_SECOND = 1_000_000_000
-_TICK_NS, _FINE_TICK_NS = 2 * _SECOND, _SECOND // 5
+SECOND_NS = 1_000_000_000
+_TICK_NS, _FINE_TICK_NS = 2 * SECOND_NS, SECOND_NS // 5
 _PATH = re.compile(rb"\t([^\0]*)")  # in a row of the index
 _LINK_ROW = re.compile(rb" %s (\w+) 0\t([^\0]*)" % SYMLINK_MODE)
 _LONGEST_LINK = 4096
@@ -39,7 +39,7 @@ def stamp_of(status: os.stat_result, read_at_ns: int | None = None) -> Stamp | N
     `read_at_ns` is for a file that was read before its stat was taken.
     """
     modified, changed = status.st_mtime_ns, status.st_ctime_ns
-    tick = _FINE_TICK_NS if modified % _SECOND and changed % _SECOND else _TICK_NS
+    tick = _FINE_TICK_NS if modified % SECOND_NS and changed % SECOND_NS else _TICK_NS
     if (read_at_ns or time.time_ns()) - max(modified, changed) < tick:
         return None
     return modified, changed, status.st_size, status.st_ino

@@ -11,14 +11,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from archproof.source.git import Git, path_text
-from archproof.source.scan import Stamp, stamp_of
+from archproof.source.scan import SECOND_NS, Stamp, stamp_of
 
 # git does not promise this layout. A row that differs is not matched, and its file is read instead.
 _ROW = re.compile(
     rb"1[02]0\d{3} (\w+) 0\t([^\0]+)\0  ctime: (\d+):(\d+)\n  mtime: (\d+):(\d+)\n"
     rb"  dev: \d+\tino: (\d+)\n[^\n]*\n  size: (\d+)\t"
 )
-_SECOND = 1_000_000_000
 _INODE_MASK = 0xFFFFFFFF  # the index keeps only these bits of an inode's number
 
 
@@ -57,7 +56,7 @@ def git_index(git: Git) -> GitIndex:
     except OSError:
         return GitIndex(b"", [], [], [])
     stamp = stamp_of(status)
-    return (_read if stamp else _read.__wrapped__)(git.root, status.st_mtime_ns // _SECOND, stamp)
+    return (_read if stamp else _read.__wrapped__)(git.root, status.st_mtime_ns // SECOND_NS, stamp)
 
 
 @lru_cache(maxsize=4)
@@ -68,8 +67,8 @@ def _read(root: Path, written: int, _: Stamp | None) -> GitIndex:
         None
         if (seconds := int(modified)) >= written
         else (
-            seconds * _SECOND + int(modified_ns),
-            int(changed) * _SECOND + int(changed_ns),
+            seconds * SECOND_NS + int(modified_ns),
+            int(changed) * SECOND_NS + int(changed_ns),
             int(size),
             int(inode),
         )

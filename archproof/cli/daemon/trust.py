@@ -11,7 +11,7 @@ from pathlib import Path
 
 import archproof
 
-_STATUS_FIELDS = ("Uid", "Gid", "Groups", "Cap", "NoNewPrivs", "Seccomp", "Umask", "Cpus_allowed")
+_STATUS_FIELDS = tuple(b"Uid Gid Groups Cap NoNewPrivs Seccomp Umask Cpus_allowed".split())
 _NAMESPACES = ("mnt", "net", "pid", "user")
 
 
@@ -25,7 +25,7 @@ def confinement_of(process_id: int) -> list[object]:
     """Its user, rights, limits and view of the files. A daemon must be no way out of a sandbox."""
     folder = Path("/proc", str(process_id))
     status = (folder / "status").read_bytes().splitlines()
-    fields = [line for line in status if line.startswith(tuple(map(str.encode, _STATUS_FIELDS)))]
+    fields = [line for line in status if line.startswith(_STATUS_FIELDS)]
     # A sandbox that Landlock makes shows only in this flag, so two of them would look alike.
     if b"NoNewPrivs:\t0" not in fields:
         raise PermissionError(f"process {process_id} may be in a sandbox")

@@ -14,6 +14,7 @@ from zlib import crc32
 from archproof.extract.endpoints.clients import words_in
 from archproof.extract.endpoints.frameworks import frameworks_in, plain_clients
 from archproof.extract.endpoints.unread import Use, uses_in
+from archproof.formats.regexes import is_found
 from archproof.languages import BY_SUFFIX, LANGUAGES, Language
 from archproof.languages.analysis import Project, Reader
 from archproof.languages.resolver import Resolver
@@ -32,8 +33,8 @@ _RUNTIME = (
 )
 # A client's file with one of these may be the only way to a route or a topic.
 _SERVING = (
-    rb"(?i:rout(?:e|ing)|(?<!a)mount|blueprint|publish|produce|topic)"
-    rb"|(?:App|Server)\.(?:get|post|put|patch|delete|all)\("
+    r"(?i:rout(?:e|ing)|(?<!a)mount|blueprint|publish|produce|topic)"
+    r"|(?:App|Server)\.(?:get|post|put|patch|delete|all)\("
 )
 _START_ONLY = "start"  # It stands for no framework, and only makes an evaluation start at the file.
 
@@ -66,7 +67,7 @@ def _read(suffix: str, content: bytes) -> tuple[object, ...]:
         array("I", [*map(crc32, words)]).tobytes(),
         False,
         uses_in(family, source, words),
-        not plain_clients().isdisjoint(frameworks) and re.search(_SERVING, source) is not None,
+        not plain_clients().isdisjoint(frameworks) and is_found(source, _SERVING),
     )[:]
 
 
